@@ -1,0 +1,55 @@
+"""Read vehicle licence plates: `PlateReader().read("car.jpg")`.
+
+Names load on first use, so that reading photos never imports TensorFlow.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from alpr_tf.core.errors import AlprError, ImageError, LabelError, PresetError
+    from alpr_tf.core.plate import Plate, Result
+    from alpr_tf.core.presets import list_models
+    from alpr_tf.inference.reader import PlateReader
+    from alpr_tf.models.registry import create_model
+    from alpr_tf.pipelines.dataset import load_dataset
+    from alpr_tf.training.saving import save_preset
+
+__version__ = "0.1.0"
+__all__ = [
+    "AlprError",
+    "ImageError",
+    "LabelError",
+    "Plate",
+    "PlateReader",
+    "PresetError",
+    "Result",
+    "create_model",
+    "list_models",
+    "load_dataset",
+    "save_preset",
+]
+
+_HOMES = {
+    "AlprError": "core.errors",
+    "ImageError": "core.errors",
+    "LabelError": "core.errors",
+    "PresetError": "core.errors",
+    "Plate": "core.plate",
+    "Result": "core.plate",
+    "list_models": "core.presets",
+    "PlateReader": "inference.reader",
+    "create_model": "models.registry",
+    "load_dataset": "pipelines.dataset",
+    "save_preset": "training.saving",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'alpr_tf' has no attribute {name!r}")
+    return getattr(import_module(f"alpr_tf.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,5 @@
+import sys
+
+from alpr_tf.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""The `alpr-tf` command: one file a sub-command."""

@@ -1,0 +1,29 @@
+"""List the shipped models."""
+
+import argparse
+import json
+
+from alpr_tf.cli.common import table
+from alpr_tf.core.presets import list_models, open_preset
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="one JSON line a model")
+
+
+def run(args: argparse.Namespace) -> int:
+    presets = {name: open_preset(name) for name in list_models()}
+    if args.json:
+        for name, preset in presets.items():
+            print(
+                json.dumps(
+                    {"name": name, "description": preset.description, "scores": preset.scores}
+                )
+            )
+        return 0
+    rows = [["MODEL", "WHAT", "PLATES READ (folded %)"]]
+    for name, preset in presets.items():
+        scores = ", ".join(f"{data} {s['folded']:.1f}" for data, s in preset.scores.items())
+        rows.append([name, preset.description, scores])
+    print(table(rows))
+    return 0

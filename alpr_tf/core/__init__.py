@@ -1,0 +1,1 @@
+"""Types, geometry, images and preset folders. Loads no TensorFlow."""

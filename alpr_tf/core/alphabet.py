@@ -1,0 +1,54 @@
+"""Plate texts and their CTC labels."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from alpr_tf.core.errors import AlprError
+
+DIGITS = "0123456789"
+LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+PROVINCES = "皖沪津渝冀晋蒙辽吉黑苏浙京闽赣鲁豫鄂湘粤桂琼川贵云藏陕甘青宁新"
+DEFAULT_CHARACTERS = DIGITS + LETTERS + PROVINCES + "警学"
+BLANK = 0
+
+_FOLD = str.maketrans("OI", "01")
+
+
+def clean(text: str) -> str:
+    """The registration alone: `ab-123 cd` gives `AB123CD`."""
+    return "".join(c for c in text.upper() if c.isalnum())
+
+
+def fold(text: str) -> str:
+    """Write O as 0 and I as 1, which many plate faces and public labels don't tell apart."""
+    return text.translate(_FOLD)
+
+
+@dataclass(frozen=True)
+class Alphabet:
+    """The characters that a model reads. Class 0 is the CTC blank, and also pads labels."""
+
+    characters: str = DEFAULT_CHARACTERS
+
+    def __post_init__(self) -> None:
+        if not self.characters or len(set(self.characters)) != len(self.characters):
+            raise AlprError("an alphabet needs at least one character, and each only once")
+
+    @property
+    def classes(self) -> int:
+        return len(self.characters) + 1
+
+    def unknown(self, text: str) -> str:
+        """The characters of `text` that are not in the alphabet."""
+        return "".join(sorted(set(text) - set(self.characters)))
+
+    def encode(self, text: str, length: int) -> np.ndarray:
+        """Classes `(length,)`, padded with blanks."""
+        classes = np.full(length, BLANK, np.int32)
+        classes[: len(text)] = [self.characters.index(c) + 1 for c in text]
+        return classes
+
+    def decode(self, classes: np.ndarray) -> str:
+        """The text of a padded label."""
+        return "".join(self.characters[c - 1] for c in classes.tolist() if c != BLANK)

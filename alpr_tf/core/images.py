@@ -1,0 +1,192 @@
+"""Photos as people have them, as upright 8-bit arrays."""
+
+import io
+import os
+import warnings
+from functools import cache
+from typing import BinaryIO, Literal
+
+import cv2
+import numpy as np
+import simplejpeg
+from PIL import ExifTags, Image, UnidentifiedImageError
+
+from alpr_tf.core.errors import ImageError
+
+Source = str | os.PathLike[str] | bytes | Image.Image | np.ndarray
+Mode = Literal["L", "RGB"]
+
+MAX_PIXELS = 100_000_000
+MAX_SIDE = 32_000
+SUFFIXES = frozenset(
+    ".jpg .jpeg .jpe .jfif .png .webp .bmp .tif .tiff .avif .heic .heif .gif".split()  # noqa: SIM905
+)
+_FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "GIF", "AVIF")
+_TOO_LARGE = f"over the limit of {MAX_PIXELS // 10**6} megapixels"
+
+# Pillow warns from 89 megapixels, which is below the limit that this module enforces.
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+
+
+class Photo:
+    """A photo whose header is read and checked, and whose pixels are not yet decoded."""
+
+    def __init__(self, source: Source) -> None:
+        self._file: BinaryIO | None = None
+        try:
+            self._image = self._open(source)
+            is_array = isinstance(self._image, np.ndarray)
+            width, height = self._image.shape[1::-1] if is_array else self._image.size  # type: ignore[union-attr, misc]
+            _check_size(width, height)
+        except Exception as error:
+            self.close()
+            raise _explained(error) from error
+        self.pixels: int = width * height
+
+    def _open(self, source: Source) -> Image.Image | np.ndarray:
+        if isinstance(source, Image.Image):
+            return source
+        if isinstance(source, np.ndarray):
+            return _checked_array(source)
+        if isinstance(source, bytes | bytearray | memoryview):
+            self._file = io.BytesIO(source)
+        elif isinstance(source, str | os.PathLike):
+            self._file = open(source, "rb")  # noqa: SIM115
+        else:
+            raise ImageError(
+                f"expected a path, bytes, a PIL image or an array, not {type(source).__name__}"
+            )
+        head = self._file.read(12)
+        if not head:
+            raise ImageError("empty file")
+        if head[4:8] == b"ftyp":
+            return Image.open(self._file, formats=("AVIF", _heif_format()))
+        return Image.open(self._file, formats=_FORMATS)
+
+    def detached(self) -> "Photo":
+        """A photo that stays as it is when the caller reuses its frame or closes its image."""
+        return self if self._file else Photo(self.decode().copy())
+
+    def decode(self, mode: Mode = "L") -> np.ndarray:
+        """Upright uint8 pixels, `(H, W)` for "L" and `(H, W, 3)` for "RGB". Closes the file."""
+        try:
+            if isinstance(self._image, np.ndarray):
+                return _from_array(self._image, mode)
+            pixels = self._plain_jpeg(self._image, mode)
+            if pixels is None:
+                pixels = _from_pillow(self._image, mode)
+            return _upright(pixels, self._image.getexif().get(ExifTags.Base.Orientation))
+        except Exception as error:
+            raise _explained(error) from error
+        finally:
+            self.close()
+
+    def _plain_jpeg(self, image: Image.Image, mode: Mode) -> np.ndarray | None:
+        """The fast way, for a sound grey or colour JPEG. Pillow judges all others."""
+        if not self._file or image.format not in ("JPEG", "MPO") or image.mode == "CMYK":
+            return None
+        self._file.seek(0)
+        try:
+            pixels = simplejpeg.decode_jpeg(self._file.read(), "GRAY" if mode == "L" else "RGB")
+        except ValueError:
+            return None
+        return pixels[..., 0] if mode == "L" else pixels
+
+    def close(self) -> None:
+        if self._file:
+            self._file.close()
+
+
+def load_image(source: Source, mode: Mode = "L") -> np.ndarray:
+    """Decode a path, bytes, a PIL image or an RGB array. Raises `ImageError` with the reason."""
+    return Photo(source).decode(mode)
+
+
+@cache
+def _heif_format() -> str:
+    import pillow_heif
+
+    pillow_heif.register_heif_opener(thumbnails=False)
+    return "HEIF"
+
+
+def _explained(error: Exception) -> ImageError:
+    """Decoders raise nearly any type on a damaged file."""
+    if isinstance(error, ImageError):
+        return ImageError(str(error))
+    if isinstance(error, UnidentifiedImageError):
+        return ImageError("not an image")
+    if isinstance(error, Image.DecompressionBombError):
+        return ImageError(_TOO_LARGE)
+    if isinstance(error, OSError) and error.strerror:
+        return ImageError(error.strerror.lower())
+    return ImageError(f"damaged image: {' '.join(str(error).split())}")
+
+
+def _check_size(width: int, height: int) -> None:
+    if width * height == 0:
+        raise ImageError("the image has no pixels")
+    if width * height > MAX_PIXELS:
+        raise ImageError(f"{width} x {height} is {_TOO_LARGE}")
+    if max(width, height) > MAX_SIDE:
+        raise ImageError(f"{width} x {height} is over the limit of {MAX_SIDE} pixels a side")
+
+
+def _checked_array(array: np.ndarray) -> np.ndarray:
+    if array.ndim != 2 and not (array.ndim == 3 and array.shape[2] in (1, 3, 4)):
+        raise ImageError(
+            f"an array must be height x width, or height x width x 1, 3 or 4, not {array.shape}"
+        )
+    if array.dtype.kind not in "uif":
+        raise ImageError(f"an array must hold integers or floats, not {array.dtype}")
+    return array
+
+
+def _to_uint8(array: np.ndarray) -> np.ndarray:
+    """Floats span 0 to 1 or 0 to 255. Deeper integers may use any of 8 to 16 bits."""
+    if array.dtype == np.uint8:
+        return array
+    low, high = float(array.min()), float(array.max())
+    is_float = array.dtype.kind == "f"
+    if not (low >= 0 and high <= (255 if is_float else 65535)):
+        allowed = "0 to 1, or 0 to 255" if is_float else "0 to 65535"
+        raise ImageError(f"pixel values must span {allowed}, not {low:g} to {high:g}")
+    white = 2 ** max(8, int(high).bit_length()) - 1
+    if is_float and high <= 1.5:  # Resampling overshoots 1 a little.
+        white = 1
+    return cv2.convertScaleAbs(array.astype(np.float32), alpha=255 / white)
+
+
+def _from_array(array: np.ndarray, mode: Mode) -> np.ndarray:
+    array = np.ascontiguousarray(_to_uint8(array))
+    if array.ndim == 2 or array.shape[2] == 1:
+        array = array.reshape(array.shape[:2])
+        return array if mode == "L" else cv2.cvtColor(array, cv2.COLOR_GRAY2RGB)
+    if array.shape[2] == 4:
+        # Both dark and light lettering show on mid-grey. An alpha of all zeros is padding.
+        if array[..., 3].any() and array[..., 3].min() < 255:
+            layer = Image.fromarray(array)
+            backdrop = Image.new("RGBA", layer.size, (128, 128, 128, 255))
+            array = np.asarray(Image.alpha_composite(backdrop, layer))
+        array = cv2.cvtColor(array, cv2.COLOR_RGBA2RGB)
+    return cv2.cvtColor(array, cv2.COLOR_RGB2GRAY) if mode == "L" else array
+
+
+def _from_pillow(image: Image.Image, mode: Mode) -> np.ndarray:
+    if image.mode.startswith(("I", "F")):  # `convert` would clip deep pixels to white.
+        return _from_array(np.asarray(image), mode)
+    if image.has_transparency_data:
+        return _from_array(np.asarray(image.convert("RGBA")), mode)
+    if image.mode == "LAB":
+        image = image.convert("RGB")
+    return np.asarray(image if image.mode == mode else image.convert(mode))
+
+
+def _upright(pixels: np.ndarray, orientation: object) -> np.ndarray:
+    """Apply an EXIF orientation, 1 to 8."""
+    if orientation in (5, 6, 7, 8):
+        pixels = cv2.transpose(pixels)
+    for code, orientations in ((1, (2, 6)), (-1, (3, 7)), (0, (4, 8))):
+        if orientation in orientations:
+            return cv2.flip(pixels, code)
+    return pixels

@@ -1,0 +1,48 @@
+"""What reading a photo gives."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+Point = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Plate:
+    """One plate, in pixels of the upright photo.
+
+    `confidence` estimates the chance that the whole text is right. `box` is x1, y1, x2, y2, and
+    `corners` run top left, top right, bottom right, bottom left.
+    """
+
+    text: str
+    confidence: float
+    box: tuple[float, float, float, float]
+    corners: tuple[Point, Point, Point, Point]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "text": self.text,
+            "confidence": self.confidence,
+            "box": list(self.box),
+            "corners": [list(corner) for corner in self.corners],
+        }
+
+
+@dataclass(frozen=True)
+class Result:
+    """One input of `PlateReader.read_many`: its plates, or else the `error` that stopped it.
+
+    `source` is the path as given, or the input's position if it was no path.
+    """
+
+    source: str | int
+    width: int = 0
+    height: int = 0
+    plates: list[Plate] = field(default_factory=list)
+    error: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        if self.error is not None:
+            return {"source": self.source, "error": self.error}
+        plates = [plate.to_dict() for plate in self.plates]
+        return {"source": self.source, "width": self.width, "height": self.height, "plates": plates}

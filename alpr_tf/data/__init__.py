@@ -1,0 +1,1 @@
+"""Label formats and the plate renderer. Loads no TensorFlow."""

@@ -1,0 +1,1 @@
+"""The plate renderer: texts, glyphs, plates, signs, pasting and camera faults."""

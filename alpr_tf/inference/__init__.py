@@ -1,0 +1,1 @@
+"""Reading photos. Loads no TensorFlow unless the Keras runtime is asked for."""

@@ -1,0 +1,129 @@
+"""`PlateReader`, the way to read photos from Python."""
+
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+
+import numpy as np
+
+from alpr_tf.core.errors import AlprError, ImageError
+from alpr_tf.core.images import Photo, Source, load_image
+from alpr_tf.core.plate import Plate, Result
+from alpr_tf.core.presets import DEFAULT_MODEL, ModelName, open_preset
+from alpr_tf.inference.runtimes import load_networks
+from alpr_tf.inference.spotting import Spotting
+
+READ_AHEAD_PIXELS = 100_000_000
+_READ_AHEAD_PHOTOS = 128
+
+_Job = list[tuple[Result, Photo | None]]
+
+
+def default_threads() -> int:
+    """The cores that this process may use. Past 8, Python's lock leaves little to gain."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, 8)
+
+
+class PlateReader:
+    """Finds and reads licence plates. One reader is safe to share between threads.
+
+    Args:
+        model: A shipped model's name, or a folder that `save_preset` wrote.
+        threads: How many photos `read_many` works on at once. By default, one a core.
+        runtime: "litert" runs int8 graphs on the CPU and never imports TensorFlow. "keras" runs
+            the float model in batches, under XLA on a GPU if there is one.
+    """
+
+    def __init__(
+        self,
+        model: ModelName = DEFAULT_MODEL,
+        *,
+        threads: int | None = None,
+        runtime: str = "litert",
+    ) -> None:
+        self.threads = default_threads() if threads is None else threads
+        if self.threads < 1:
+            raise AlprError(f"threads must be at least 1, not {threads}")
+        self.preset = open_preset(model)
+        self.spotting = Spotting(self.preset.config, *load_networks(self.preset, runtime))
+        self._batch = 1 if runtime == "litert" else 16
+
+    def read(self, source: Source) -> list[Plate]:
+        """The plates of a path, encoded bytes, PIL image or RGB array, most confident first.
+
+        Raises `ImageError` if it can't be decoded.
+        """
+        try:
+            image = load_image(source)
+        except ImageError as error:
+            if isinstance(source, str | os.PathLike):
+                raise ImageError(f"{os.fspath(source)}: {error}") from None
+            raise
+        return self.spotting([image])[0]
+
+    def read_many(self, sources: Iterable[Source]) -> Iterator[Result]:
+        """One `Result` an input, in order. A bad input sets its `error` and stops nothing.
+
+        `sources` may be endless: it is drawn on only a little ahead of the results.
+        """
+        one_array = isinstance(sources, np.ndarray) and sources.ndim != 4
+        if one_array or isinstance(sources, str | bytes) or not isinstance(sources, Iterable):
+            raise AlprError("read_many takes several photos; for one, call read")
+        jobs = self._jobs(sources)
+        if self.threads == 1:
+            return (result for job in jobs for result in self._run(job))
+        return self._overlapped(jobs)
+
+    def _jobs(self, sources: Iterable[Source]) -> Iterator[_Job]:
+        job: _Job = []
+        for position, source in enumerate(sources):
+            name = os.fspath(source) if isinstance(source, str | os.PathLike) else position
+            try:
+                job.append((Result(name), Photo(source).detached()))
+            except ImageError as error:
+                job.append((Result(name, error=str(error)), None))
+            if len(job) == self._batch or _pixels(job) > READ_AHEAD_PIXELS / 4:
+                yield job
+                job = []
+        if job:
+            yield job
+
+    def _overlapped(self, jobs: Iterator[_Job]) -> Iterator[Result]:
+        running: deque[tuple[Future[list[Result]], int]] = deque()
+        most = max(2, min(4 * self.threads, _READ_AHEAD_PHOTOS // self._batch))
+        pool = ThreadPoolExecutor(self.threads, "alpr-tf")
+        try:
+            for job in jobs:
+                pixels = _pixels(job)
+                while running and (
+                    len(running) >= most
+                    or running[0][0].done()
+                    or pixels + sum(held for _, held in running) > READ_AHEAD_PIXELS
+                ):
+                    yield from running.popleft()[0].result()
+                running.append((pool.submit(self._run, job), pixels))
+            while running:
+                yield from running.popleft()[0].result()
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def _run(self, job: _Job) -> list[Result]:
+        results, images = [result for result, _ in job], {}
+        for i, (result, photo) in enumerate(job):
+            try:
+                if photo:
+                    images[i] = photo.decode()
+            except ImageError as error:
+                results[i] = replace(result, error=str(error))
+        for (i, image), plates in zip(
+            images.items(), self.spotting([*images.values()]), strict=True
+        ):
+            results[i] = Result(results[i].source, image.shape[1], image.shape[0], plates)
+        return results
+
+
+def _pixels(job: _Job) -> int:
+    return sum(photo.pixels for _, photo in job if photo)

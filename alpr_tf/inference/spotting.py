@@ -1,0 +1,199 @@
+"""`spotter`'s steps around its two networks: propose, read, look again, choose."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from alpr_tf.core.alphabet import Alphabet
+from alpr_tf.core.cells import cell_centres, cell_corners, fuse
+from alpr_tf.core.config import SpotterConfig
+from alpr_tf.core.ctc import emissions, text_probability
+from alpr_tf.core.geometry import (
+    UNIT,
+    area,
+    enclosing_box,
+    homography,
+    image_corners,
+    intersection,
+    project,
+    with_margin,
+)
+from alpr_tf.core.plate import Plate
+from alpr_tf.core.resample import CROP_MARGIN, crop_plate, detector_size, shrink
+from alpr_tf.inference.runtimes import Network, Outputs
+
+_MAX_CELLS = 2048
+_SURE = 0.95
+_OTHER_MARGINS = ((0.0, 0.0), (0.03, 0.08))
+
+
+def logit(p: float) -> float:
+    p = min(max(p, 1e-4), 1 - 1e-4)
+    return math.log(p / (1 - p))
+
+
+def _crop_prior(image: np.ndarray) -> float:
+    """Stands in for the detector's score. Few photos are as small or as wide as a plate's crop."""
+    return 0.6 if image.size < 50_000 or image.shape[1] > 1.85 * image.shape[0] else 0.15
+
+
+@dataclass
+class Look:
+    """One reading of one crop."""
+
+    probabilities: np.ndarray
+    classes: np.ndarray
+    plate_logit: float
+    corners: np.ndarray
+
+
+@dataclass(eq=False)
+class Candidate:
+    """A place that may hold a plate, and what the reader has made of it."""
+
+    image: np.ndarray
+    corners: np.ndarray
+    score: float
+    looks: list[Look] = field(default_factory=list)
+    classes: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
+    probability: float = 0.0
+    plate_logit: float = 0.0
+
+    def weigh(self) -> None:
+        """Take the text that the looks find likeliest on average."""
+        self.probability = -1.0
+        for classes in {look.classes.tobytes(): look.classes for look in self.looks}.values():
+            mean = sum(text_probability(k.probabilities, classes) for k in self.looks) / len(
+                self.looks
+            )
+            if mean > self.probability:
+                self.classes, self.probability = classes, mean
+        self.plate_logit = sum(look.plate_logit for look in self.looks) / len(self.looks)
+
+    @property
+    def outline(self) -> np.ndarray:
+        """The reader saw the plate larger than the detector did, and places its corners better."""
+        return self.looks[:2][-1].corners
+
+    @property
+    def evidence(self) -> float:
+        """How strongly both networks hold this to be a plate."""
+        return self.plate_logit + 2 * logit(self.score)
+
+    @property
+    def features(self) -> tuple[float, float, float]:
+        """What `SpotterConfig.calibration` weighs."""
+        return logit(self.probability), min(self.evidence, 8.0), 1.0
+
+
+class Spotting:
+    """Reads decoded grey photos. It keeps no state, so threads may share it."""
+
+    def __init__(self, config: SpotterConfig, detector: Network, reader: Network) -> None:
+        self.config, self.detector, self.reader = config, detector, reader
+        self._alphabet = Alphabet(config.alphabet)
+
+    def __call__(self, images: Sequence[np.ndarray]) -> list[list[Plate]]:
+        photos = [[self.plate(c) for c in self.choose(found)] for found in self.candidates(images)]
+        return [
+            [p for p in plates if p.confidence >= self.config.min_confidence] for plates in photos
+        ]
+
+    def candidates(self, images: Sequence[np.ndarray]) -> list[list[Candidate]]:
+        """Everything in each photo that was worth reading."""
+        photos = self.propose(images)
+        self.look([(c, c.corners) for found in photos for c in found])
+        wholes = []
+        for image, found in zip(images, photos, strict=True):
+            if self._may_be_a_crop(image, found):
+                wholes.append(Candidate(image, image_corners(image), _crop_prior(image)))
+                found.append(wholes[-1])
+        self.look([(c, c.corners) for c in wholes])
+        unsure = [
+            c
+            for found in photos
+            for c in found
+            if c.probability < _SURE and c.evidence > self.config.plate_threshold - 2
+        ]
+        self.look([(c, with_margin(c.looks[0].corners, m)) for c in unsure for m in _OTHER_MARGINS])
+        return photos
+
+    def propose(self, images: Sequence[np.ndarray]) -> list[list[Candidate]]:
+        shrunk = []
+        for image in images:
+            width, height = detector_size(image.shape[1], image.shape[0], self.config.detail)
+            shrunk.append(shrink(image, (int(width), int(height))))
+        cells = self.detector([small for small, _ in shrunk])
+        return [
+            [Candidate(image, corners * back, score) for score, corners in self._fused(grid)]
+            for image, (_, back), grid in zip(images, shrunk, cells, strict=True)
+        ]
+
+    def _fused(self, cells: Outputs) -> list[tuple[float, np.ndarray]]:
+        logits = cells["score"].ravel()
+        index = np.flatnonzero(logits > logit(self.config.cell_threshold))
+        if not len(index):
+            return []
+        index = index[np.argsort(-logits[index], kind="stable")[:_MAX_CELLS]]
+        centres = cell_centres(index, cells["score"].shape[1]).astype(np.float32)
+        size, offsets = (cells[key].reshape(len(logits), -1)[index] for key in ("size", "offsets"))
+        scores, corners = fuse(
+            1 / (1 + np.exp(-logits[index])), cell_corners(centres, size, offsets)
+        )
+        return [(float(scores[i]), corners[i]) for i in np.flatnonzero(scores)]
+
+    def _may_be_a_crop(self, image: np.ndarray, found: list[Candidate]) -> bool:
+        if not 0.7 < image.shape[1] / image.shape[0] < 10 or image.shape[1] < 16:
+            return False
+        plates = [c for c in found if c.evidence > self.config.plate_threshold]
+        return all(area(enclosing_box(c.corners)) > 0.1 * image.size for c in plates)
+
+    def look(self, views: list[tuple[Candidate, np.ndarray]]) -> None:
+        """Read each candidate through the given corners."""
+        readings = self.reader([crop_plate(c.image, corners) for c, corners in views])
+        for (candidate, corners), reading in zip(views, readings, strict=True):
+            odds = np.exp(reading["text"] - reading["text"].max(axis=1, keepdims=True))
+            path = odds.argmax(axis=1)
+            to_photo = homography(UNIT, with_margin(corners, CROP_MARGIN))
+            refined = project(UNIT + reading["corners"].reshape(4, 2), to_photo)
+            probabilities = odds / odds.sum(axis=1, keepdims=True)
+            plate_logit = float(reading["plate"][0])
+            candidate.looks.append(Look(probabilities, path[emissions(path)], plate_logit, refined))
+        for candidate in dict.fromkeys(candidate for candidate, _ in views):
+            candidate.weigh()
+
+    def choose(self, found: list[Candidate]) -> list[Candidate]:
+        """The candidates that are plates, most confident first, without overlaps."""
+        plates = [
+            c for c in found if c.evidence > self.config.plate_threshold and len(c.classes) > 1
+        ]
+        if len(plates) < 2:
+            return plates
+        plates.sort(key=lambda c: c.plate_logit + logit(c.probability), reverse=True)
+        boxes = enclosing_box(np.stack([c.outline for c in plates]))
+        sizes = area(boxes)
+        overlap = intersection(boxes[:, None], boxes) > 0.5 * np.minimum(sizes[:, None], sizes)
+        kept: list[int] = []
+        for i in range(len(plates)):
+            if not overlap[i, kept].any():
+                kept.append(i)
+        return sorted((plates[i] for i in kept), key=self.confidence, reverse=True)
+
+    def confidence(self, candidate: Candidate) -> float:
+        weighed = sum(
+            w * x for w, x in zip(self.config.calibration, candidate.features, strict=True)
+        )
+        return 1 / (1 + math.exp(-weighed))
+
+    def plate(self, candidate: Candidate) -> Plate:
+        height, width = candidate.image.shape
+        a, b, c, d = (
+            (round(min(max(x, 0.0), float(width)), 1), round(min(max(y, 0.0), float(height)), 1))
+            for x, y in candidate.outline.tolist()
+        )
+        xs, ys = zip(a, b, c, d, strict=True)
+        box = (min(xs), min(ys), max(xs), max(ys))
+        text = self._alphabet.decode(candidate.classes)
+        return Plate(text, round(self.confidence(candidate), 4), box, (a, b, c, d))

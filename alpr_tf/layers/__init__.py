@@ -1,0 +1,1 @@
+"""Keras layers and losses, written with `keras.ops` so that XLA compiles them."""

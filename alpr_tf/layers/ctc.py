@@ -1,0 +1,43 @@
+"""Connectionist temporal classification. Class 0 is the blank, and pads labels."""
+
+from typing import Any
+
+from keras import ops
+
+from alpr_tf.core.alphabet import BLANK
+
+_NEVER = -1e3
+
+
+def ctc_loss(labels: Any, logits: Any) -> Any:
+    """Minus the log probability `(N,)` of labels `(N, L)` under logits `(N, T, C)`."""
+    labels = ops.cast(labels, "int32")
+    lengths = ops.sum(ops.cast(labels != BLANK, "int32"), axis=-1)
+    steps = ops.ones_like(lengths) * logits.shape[1]
+    return ops.ctc_loss(labels, logits, lengths, steps, mask_index=BLANK)
+
+
+def two_row_ctc_loss(labels: Any, logits: Any, first_row: Any) -> Any:
+    """CTC over two rows of steps, with `first_row (N,)` characters in the first; 0 if unknown.
+
+    Left alone, CTC squeezes both rows of a plate into the first row of steps. So a class for the
+    row break joins the label, and only a step put between the rows can emit it.
+    """
+    _, steps, classes = logits.shape
+    known = first_row[:, None] > 0
+    padded = ops.pad(ops.cast(labels, "int32"), ((0, 0), (0, 1)))
+    after = ops.arange(padded.shape[1])[None] - first_row[:, None]
+    broken = ops.where(after < 0, padded, ops.where(after == 0, classes, ops.roll(padded, 1, 1)))
+    between = _NEVER * (1 - ops.one_hot(ops.where(known, classes, BLANK), classes + 1))
+    logits = ops.pad(logits, ((0, 0), (0, 0), (0, 1)), constant_values=_NEVER)
+    logits = ops.concatenate([logits[:, : steps // 2], between, logits[:, steps // 2 :]], axis=1)
+    return ctc_loss(ops.where(known, broken, padded), logits)
+
+
+def best_path(logits: Any) -> Any:
+    """The likeliest class of each step, without repeats and blanks: `(..., T)`, padded."""
+    path = ops.cast(ops.argmax(logits, axis=-1), "int32")
+    before = ops.concatenate([ops.zeros_like(path[..., :1]), path[..., :-1]], axis=-1)
+    starts = ops.cast(ops.logical_and(path != BLANK, path != before), "int32")
+    place = ops.one_hot(ops.cumsum(starts, axis=-1) - 1, logits.shape[-2], dtype="int32")
+    return ops.sum(place * (path * starts)[..., None], axis=-2)

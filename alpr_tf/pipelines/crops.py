@@ -1,0 +1,151 @@
+"""Examples for the reader: plates as a slightly wrong detector would cut them out."""
+
+import math
+import random
+
+import cv2
+import numpy as np
+
+from alpr_tf.core.geometry import (
+    UNIT,
+    box_corners,
+    enclosing_box,
+    homography,
+    image_corners,
+    iou,
+    project,
+    side_lengths,
+    with_margin,
+)
+from alpr_tf.core.resample import CROP_MARGIN, CROP_SIZE, crop_plate, shrink, stretch, warp
+from alpr_tf.data.labels import Label
+from alpr_tf.data.synth.camera import photograph
+from alpr_tf.data.synth.paste import outline_of, random_pose
+from alpr_tf.data.synth.plates import Piece
+from alpr_tf.pipelines.corpus import MAX_TEXT, Corpus
+
+Example = dict[str, np.ndarray | float]
+
+_NOT_PLATE_SHARE = 0.11
+_UNREAD_SHARE = 0.02
+_REAL_SHARE = 0.4
+_ROW_CHARACTERS = 10  # Longer rows may spill into the second row's steps.
+_VIEW = with_margin(UNIT, CROP_MARGIN)
+# A view may lose the plate's rim, but none of its characters.
+_VIEW_LOW = np.array([[-1, -2], [0.985, -2], [0.985, 0.92], [-1, 0.92]], np.float32)
+_VIEW_HIGH = np.array([[0.015, 0.08], [2, 0.08], [2, 3], [0.015, 3]], np.float32)
+
+
+def random_crop(corpus: Corpus, rng: random.Random) -> Example:
+    """One augmented example: a rendered or real plate, or something that is none."""
+    kind = rng.random()
+    if kind < _NOT_PLATE_SHARE:
+        piece, view = _not_plate(corpus, rng)
+        return _example(corpus, _shoot(corpus, piece, view, rng, real=True), None)
+    if kind > 1 - _UNREAD_SHARE and corpus.unread:
+        piece, real = corpus.piece(corpus.unread.draw(rng)), True
+    elif real := bool(corpus.crops) and rng.random() < _REAL_SHARE:
+        piece = corpus.piece(corpus.crops.draw(rng))
+    else:
+        piece = corpus.plates.draw(rng)
+    if not corpus.alphabet.unknown(piece.label.text or ""):
+        label = piece.label
+    else:
+        label = Label(None, piece.label.box, piece.label.corners)
+    view = _random_view(piece, rng)
+    corners = None if label.corners is None else project(UNIT, homography(view, UNIT))
+    return _example(corpus, _shoot(corpus, piece, view, rng, real), label, corners)
+
+
+def plain_crop(corpus: Corpus, piece: Piece) -> Example:
+    """A real plate as labelled, for validation."""
+    return _example(corpus, crop_plate(piece.pixels, outline_of(piece)), piece.label)
+
+
+def _example(
+    corpus: Corpus, pixels: np.ndarray, label: Label | None, corners: np.ndarray | None = None
+) -> Example:
+    text = label.text or "" if label else ""
+    first_row = label.first_row or len(text) * (label.rows == 1) if label else 0
+    return {
+        "crops": pixels[..., None],
+        "text": corpus.alphabet.encode(text, MAX_TEXT),
+        "is_plate": float(label is not None),
+        "first_row": np.array(first_row if first_row <= _ROW_CHARACTERS else 0, np.int32),
+        "crop_corners": UNIT if corners is None else corners,
+        "has_corners": float(corners is not None),
+    }
+
+
+def _random_view(piece: Piece, rng: random.Random) -> np.ndarray:
+    """What the crop shows, in coordinates where the plate is the unit square."""
+    view = _VIEW
+    if piece.label.corners is not None and rng.random() < 0.2:  # The box around a tilted plate.
+        width, height = side_lengths(piece.label.corners)
+        pose = random_pose(rng, 1, width / height)
+        boxed = with_margin(box_corners(enclosing_box(pose)), CROP_MARGIN)
+        boxed = project(boxed, homography(pose, UNIT))
+        view = boxed if np.abs(boxed - UNIT).max() < 1.0 else view
+    spread = 2.3 if rng.random() < 0.2 else 1.0
+    noise = np.array([rng.gauss(0, spread) for _ in range(16)], np.float32).reshape(8, 2)
+    shift, zoom = noise[4] * (0.02, 0.04), noise[5] * (0.045, 0.09)
+    skew = (UNIT[:, ::-1] - 0.5) * noise[6] * (0.025, 0.09)
+    view = view + shift + (UNIT - 0.5) * zoom + skew + noise[:4] * (0.008, 0.025)
+    return np.clip(view, _VIEW_LOW, _VIEW_HIGH)
+
+
+def _not_plate(corpus: Corpus, rng: random.Random) -> tuple[Piece, np.ndarray]:
+    kind = rng.random()
+    if kind < 0.35 and corpus.not_plates:
+        piece = Piece(corpus.image(corpus.not_plates.draw(rng).image), Label())
+        return piece, _random_view(piece, rng) * 0.9 + 0.05
+    if kind < 0.45:  # Half a plate reads well, and must lose to the whole.
+        piece = corpus.plates.draw(rng)
+        share = rng.uniform(0.2, 0.5)
+        return piece, _VIEW * (share, 1) + (rng.uniform(0, 1 - share), 0)
+    if kind < 0.72 and corpus.scenes:
+        sample = corpus.scenes.draw(rng)
+        image = corpus.image(sample.image)
+        share = min(1.0, math.exp(rng.uniform(-2.5, 0.5)))
+        size = np.array([share, min(1.0, share * rng.uniform(0.3, 1.5))])
+        view = UNIT * size + (1 - size) * (rng.random(), rng.random())
+        box = enclosing_box(view * image.shape[::-1])
+        if all(iou(box, plate.box) < 0.08 for plate in sample.plates):
+            return Piece(image, Label()), with_margin(view, CROP_MARGIN)
+    piece = corpus.signs.draw(rng)
+    return piece, _random_view(piece, rng)
+
+
+def _shoot(
+    corpus: Corpus, piece: Piece, view: np.ndarray, rng: random.Random, real: bool
+) -> np.ndarray:
+    """The view as a camera at a random distance would give it to the reader."""
+    corners = project(view, homography(UNIT, outline_of(piece)))
+    width, height = side_lengths(corners)
+    text, two_rows = piece.label.text or "", piece.label.rows == 2
+    across = max(5.0, len(text) * (0.6 if two_rows else 1) + 2 * (not text.isascii()))
+    least = 6.2 * across + 9
+    most = min(width, 200) if real else 200
+    new_width = most
+    if most > least and (not real or rng.random() < 0.65):
+        new_width = math.exp(rng.triangular(math.log(least), math.log(most)))
+    new_height = max(new_width * height / width * rng.uniform(0.9, 1.4), 28 if two_rows else 15)
+    size = (max(8, round(new_width)), round(min(new_height, 90)))
+    pixels = warp(piece.pixels, corners, size)
+    if piece.alpha is not None:
+        weight = warp(piece.alpha, corners, size, fill=0).astype(np.float32) / 255
+        pixels = cv2.blendLinear(pixels, corpus.background(rng, size), weight, 1 - weight)
+    elif rng.random() < 0.7:  # Otherwise the edge repeats, as it does around a tight crop.
+        extent = project(image_corners(piece.pixels), homography(corners, UNIT * size))
+        inside = np.zeros_like(pixels)
+        cv2.fillConvexPoly(inside, np.rint(extent - 0.5).astype(np.int32), 1)
+        if not inside.all():
+            pixels = cv2.copyTo(pixels, inside, corpus.background(rng, size))
+    if rng.random() < 0.12:  # A reflection, or dirt.
+        share = rng.uniform(0.1, 0.35)
+        pixels = cv2.addWeighted(pixels, 1 - share, corpus.background(rng, size), share, 0)
+    if rng.random() < 0.1:
+        pixels = 255 - pixels
+    reach = min(size[0] / across, size[1] / (2.2 if two_rows else 1.3)) * (0.26 if real else 0.33)
+    pixels = photograph(pixels, rng, reach, chance=0.75 if real else 1.15)
+    return stretch(shrink(pixels, CROP_SIZE)[0])

@@ -1,0 +1,1 @@
+"""Recipes, callbacks, calibration and saving."""

@@ -1,0 +1,50 @@
+"""Fitting confidence, so that it estimates the chance that a reading is right."""
+
+import random
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from alpr_tf.core.alphabet import fold
+from alpr_tf.core.images import load_image
+from alpr_tf.core.resample import shrink
+from alpr_tf.data.labels import Sample
+from alpr_tf.data.synth.camera import photograph
+from alpr_tf.evaluation.metrics import match
+from alpr_tf.inference.spotting import Spotting
+
+
+def calibrate(spotting: Spotting, samples: Sequence[Sample]) -> tuple[float, ...]:
+    """`SpotterConfig.calibration`, from photos that the model did not train on."""
+    features, right = zip(*_outcomes(spotting, samples), strict=True)
+    return tuple(logistic_regression(np.array(features), np.array(right)).round(4).tolist())
+
+
+def logistic_regression(features: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
+    """Weights `(F,)` for features `(N, F)`, by Newton's method with a slight ridge."""
+    weights, ridge = np.zeros(features.shape[1]), 0.1 * np.eye(features.shape[1])
+    for _ in range(25):
+        p = 1 / (1 + np.exp(-features @ weights))
+        gradient = features.T @ (p - outcomes) + ridge @ weights
+        weights -= np.linalg.solve((features.T * p * (1 - p)) @ features + ridge, gradient)
+    return weights
+
+
+def _outcomes(
+    spotting: Spotting, samples: Sequence[Sample]
+) -> Iterator[tuple[tuple[float, ...], bool]]:
+    """Only legible plates get labels, so each photo is also read spoilt, as far ones would be."""
+    rng = random.Random(0)
+    for sample in samples:
+        image = load_image(sample.image)
+        size, scale = image.shape[::-1], rng.uniform(0.35, 0.8)
+        small, _ = shrink(image, (max(1, int(size[0] * scale)), max(1, int(size[1] * scale))))
+        spoilt, _ = shrink(photograph(small, rng, reach=3, chance=1), (size[0], size[1]))
+        for found in spotting.candidates([image, spoilt]):
+            chosen = spotting.choose(found)
+            plates = [spotting.plate(candidate) for candidate in chosen]
+            if not sample.plates:
+                yield from ((candidate.features, False) for candidate in chosen)
+            for label, plate in zip(sample.plates, match(sample.plates, plates), strict=True):
+                if label.text and plate:
+                    yield chosen[plates.index(plate)].features, fold(plate.text) == fold(label.text)

@@ -1,0 +1,35 @@
+"""Run one stage of `spotter`'s recipe. The same command resumes a stage that was cut short."""
+
+import argparse
+from dataclasses import fields
+from pathlib import Path
+
+import keras
+
+from alpr_tf.data.labels import read_labels
+from alpr_tf.data.synth.fonts import Fonts
+from alpr_tf.training.holdout import hold_out
+from alpr_tf.training.stage import Stage, run_stage
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", nargs="+", type=Path, help="labelled sets, or folders of them")
+    parser.add_argument("--out", type=Path, required=True)
+    parser.add_argument("--start", type=Path, help="a weights.npz to go on from")
+    parser.add_argument("--fonts", nargs="*", type=Path, default=[])
+    parser.add_argument("--workers", type=int, default=0, help="processes that make batches")
+    parser.add_argument("--bfloat16", action="store_true", help="mixed precision, for a GPU")
+    for field in fields(Stage):
+        flag = "--" + field.name.replace("_", "-")
+        parser.add_argument(flag, type=type(field.default), default=field.default)
+    args = parser.parse_args()
+    if args.bfloat16:
+        keras.config.set_dtype_policy("mixed_bfloat16")
+    stage = Stage(**{field.name: getattr(args, field.name) for field in fields(Stage)})
+    samples, _ = hold_out([sample for data in args.data for sample in read_labels(data)])
+    run_stage(stage, samples, Fonts(args.fonts), args.out, args.start, args.workers)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,63 @@
+import random
+from itertools import islice
+
+import numpy as np
+import pytest
+
+from alpr_tf.core.alphabet import PROVINCES, Alphabet, fold
+from alpr_tf.core.cells import Target
+from alpr_tf.core.geometry import box_corners, image_corners
+from alpr_tf.core.resample import warp
+from alpr_tf.data.synth.paste import paste, random_pose
+from alpr_tf.data.synth.plates import PlateRenderer
+from alpr_tf.pipelines.batches import training_batches
+from alpr_tf.pipelines.corpus import MAX_TEXT, Corpus
+
+
+@pytest.fixture(scope="module")
+def pieces():
+    rng, renderer = random.Random(0), PlateRenderer()
+    return [renderer.render(rng) for _ in range(300)]
+
+
+def test_plates_are_varied_and_fit_the_model(pieces):
+    texts = [piece.label.text for piece in pieces]
+    assert not Alphabet().unknown("".join(texts)) and 10 <= max(map(len, texts)) <= MAX_TEXT
+    assert len(set("".join(texts)) & set(PROVINCES)) > 10
+    assert 0.2 < np.mean([piece.label.rows == 2 for piece in pieces]) < 0.35
+    assert 0.1 < np.mean([np.median(piece.pixels) < 100 for piece in pieces]) < 0.5
+
+
+def test_plates_show_their_text(pieces, reader):
+    read = [[fold(plate.text) for plate in reader.read(piece.pixels)] for piece in pieces]
+    assert np.mean([r == [fold(p.label.text)] for r, p in zip(read, pieces, strict=True)]) > 0.9
+
+
+def test_pasted_corners_are_exact(pieces):
+    rng = random.Random(0)
+    for piece in (piece.grey() for piece in pieces[:20]):
+        scene, corners = np.zeros((700, 700), np.uint8), random_pose(rng, 400, 3) + 350
+        paste(scene, piece, corners)
+        back, flat = (
+            warp(scene, corners, (80, 24)),
+            warp(piece.pixels, piece.label.corners, (80, 24)),
+        )
+        assert np.corrcoef(back.ravel(), flat.ravel())[0, 1] > 0.93
+
+
+def test_pasting_outside_changes_nothing(pieces):
+    scene = np.zeros((50, 50, 3), np.uint8)
+    paste(scene, pieces[0], image_corners(pieces[0].pixels) + 500)
+    assert not scene.any()
+    paste(scene, pieces[0], box_corners((-30, -5, 30, 15)))
+    assert scene[:10, :25].any() and not scene[30:].any()
+
+
+def test_batches_follow_their_seed():
+    def batches(seed):
+        return list(islice(training_batches(Corpus([], Alphabet()), 8, 32, seed), 2))
+
+    (x, y), again, other = batches(0)[1], batches(0)[1][0], batches(1)[1][0]
+    assert all(np.array_equal(x[k], again[k]) and not np.array_equal(x[k], other[k]) for k in x)
+    assert (x["photos"].shape, x["crops"].shape) == ((8, 256, 320, 1), (32, 48, 160, 1))
+    assert (y["targets"] == Target.CORNERS).any() and not y["text"][y["is_plate"] == 0].any()
