@@ -36,7 +36,9 @@ def test_formats(reader, car, format):
 def test_colour_modes(reader, car, mode, format):
     content = encode(car.convert(mode), format)
     assert_is_the_car(reader.read(content))
-    assert np.abs(load_image(content, "RGB").astype(int) - car).mean() < 12
+    assert (
+        np.abs(load_image(content, "RGB").astype(int) - car.convert(mode).convert("RGB")).mean() < 3
+    )
 
 
 @pytest.mark.parametrize("format", ["PNG", "TIFF"])

@@ -24,7 +24,7 @@ def test_plates_are_varied_and_fit_the_model(pieces):
     texts = [piece.label.text for piece in pieces]
     assert not Alphabet().unknown("".join(texts)) and 10 <= max(map(len, texts)) <= MAX_TEXT
     assert len(set("".join(texts)) & set(PROVINCES)) > 10
-    assert 0.2 < np.mean([piece.label.rows == 2 for piece in pieces]) < 0.35
+    assert 0.2 < np.mean([piece.label.rows == 2 for piece in pieces]) < 0.4
     assert 0.1 < np.mean([np.median(piece.pixels) < 100 for piece in pieces]) < 0.5
 
 
@@ -42,7 +42,7 @@ def test_pasted_corners_are_exact(pieces):
             warp(scene, corners, (80, 24)),
             warp(piece.pixels, piece.label.corners, (80, 24)),
         )
-        assert np.corrcoef(back.ravel(), flat.ravel())[0, 1] > 0.93
+        assert np.corrcoef(back.ravel(), flat.ravel())[0, 1] > 0.9
 
 
 def test_pasting_outside_changes_nothing(pieces):

@@ -26,7 +26,7 @@ from alpr_tf.pipelines.corpus import MAX_TEXT, Corpus
 
 Example = dict[str, np.ndarray | float]
 
-_NOT_PLATE_SHARE = 0.11
+_NOT_PLATE_SHARE = 0.13
 _UNREAD_SHARE = 0.02
 _REAL_SHARE = 0.4
 _ROW_CHARACTERS = 10  # Longer rows may spill into the second row's steps.
@@ -103,7 +103,7 @@ def _not_plate(corpus: Corpus, rng: random.Random) -> tuple[Piece, np.ndarray]:
         piece = corpus.plates.draw(rng)
         share = rng.uniform(0.2, 0.5)
         return piece, _VIEW * (share, 1) + (rng.uniform(0, 1 - share), 0)
-    if kind < 0.72 and corpus.scenes:
+    if kind < 0.62 and corpus.scenes:
         sample = corpus.scenes.draw(rng)
         image = corpus.image(sample.image)
         share = min(1.0, math.exp(rng.uniform(-2.5, 0.5)))

@@ -20,7 +20,7 @@ from alpr_tf.core.geometry import (
 from alpr_tf.core.resample import warp
 from alpr_tf.data.labels import Sample
 from alpr_tf.data.synth.camera import photograph
-from alpr_tf.data.synth.paste import backdrop, outline_of, paste, random_pose
+from alpr_tf.data.synth.paste import backdrop, footprint, outline_of, paste, random_pose
 from alpr_tf.data.synth.plates import Piece
 from alpr_tf.pipelines.corpus import Corpus
 from alpr_tf.pipelines.crops import Example
@@ -160,9 +160,8 @@ def _scatter(scene: _Scene, piece: Piece, target: Target | None, rng: random.Ran
     pose = random_pose(rng, wanted, aspect)
     room = np.array(WINDOW) - np.ptp(pose, axis=0)
     corners = (pose - pose.min(axis=0) + room * (rng.random(), rng.random())).astype(np.float32)
-    box = enclosing_box(with_margin(corners, (0.2, 0.4)))
+    box = enclosing_box(footprint(piece, corners))
     if room.min() < 0 or any(intersection(box, enclosing_box(o)) > 0 for o in scene.outlines):
         return
-    paste(scene.pixels, piece, corners, rng.uniform(0.4, 1.1))
-    if target is not None:
+    if paste(scene.pixels, piece, corners, rng.uniform(0.4, 1.1)) and target is not None:
         scene.add(corners, target, np.array([0, 0, *WINDOW]))

@@ -31,14 +31,22 @@ def random_pose(rng: random.Random, width: float, aspect: float) -> np.ndarray:
     return (corners * width / np.ptp(corners[:, 0])).astype(np.float32)
 
 
-def paste(scene: np.ndarray, piece: Piece, corners: np.ndarray, gain: float = 1.0) -> None:
-    """Draw `piece` into `scene` so that its plate lands on `corners`, `gain` times as bright."""
+def footprint(piece: Piece, corners: np.ndarray) -> np.ndarray:
+    """The corners of the whole piece, when its plate lands on `corners`."""
+    return project(image_corners(piece.pixels), homography(outline_of(piece), corners))
+
+
+def paste(scene: np.ndarray, piece: Piece, corners: np.ndarray, gain: float = 1.0) -> bool:
+    """Draw `piece` into `scene` so that its plate lands on `corners`, `gain` times as bright.
+
+    Returns whether it was drawn, which it is not if outside the scene or behind the camera.
+    """
     to_scene = homography(outline_of(piece), corners)
-    extent = project(image_corners(piece.pixels), to_scene)
+    extent = footprint(piece, corners)
     left, top = np.maximum(extent.min(axis=0) - 1, 0).astype(int).tolist()
     right, bottom = np.minimum(extent.max(axis=0) + 2, scene.shape[1::-1]).astype(int).tolist()
-    if right <= left or bottom <= top:
-        return
+    if right <= left or bottom <= top or not cv2.isContourConvex(extent):
+        return False
     size = (right - left, bottom - top)
     view = project(box_corners((left, top, right, bottom)), np.linalg.inv(to_scene))
     alpha = np.full(piece.pixels.shape[:2], 255, np.uint8) if piece.alpha is None else piece.alpha
@@ -46,6 +54,7 @@ def paste(scene: np.ndarray, piece: Piece, corners: np.ndarray, gain: float = 1.
     pixels = cv2.convertScaleAbs(warp(piece.pixels, view, size), alpha=gain)
     region = scene[top:bottom, left:right]
     region[:] = cv2.blendLinear(pixels, region, weight, 1 - weight).reshape(region.shape)
+    return True
 
 
 def backdrop(rng: random.Random, size: tuple[int, int]) -> np.ndarray:

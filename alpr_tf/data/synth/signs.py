@@ -25,14 +25,29 @@ _NUMBERS = (
 )  # fmt: skip
 
 
+def _number(form: str, rng: random.Random) -> str:
+    return "".join(rng.choice(DIGITS) if c == "#" else c for c in form)
+
+
+def _code(rng: random.Random) -> str:
+    return "".join(rng.choices(rng.choice((DIGITS, LETTERS + DIGITS * 3)), k=rng.randint(3, 10)))
+
+
+def _caption(rng: random.Random) -> str:
+    """The long line that a camera burns into its picture."""
+    date = rng.choice(("20##-0#-1#", "1#/0#/20##", "0#-2#-20##", "20##.0#.2#"))
+    parts = [_number(f"{date} 0#:3#:4#", rng), _code(rng), f"{made_up_word(rng)}-{_code(rng)}"]
+    return rng.choice((" ", " - ", "  ")).join(rng.sample(parts, rng.randint(2, 3)))
+
+
 def _line(rng: random.Random, bare: bool) -> str:
     kind = rng.random()
     if kind < 0.22:
         return rng.choice((str.upper, str.upper, str.title))(rng.choice(_WORDS))
     if kind < 0.45:
-        return "".join(rng.choice(DIGITS) if c == "#" else c for c in rng.choice(_NUMBERS))
-    if kind < 0.55 and bare:
-        return "".join(rng.choices(LETTERS + DIGITS * 3, k=rng.randint(3, 10)))
+        return _number(rng.choice(_NUMBERS), rng)
+    if kind < 0.6 and bare:
+        return _code(rng)
     words = " ".join(made_up_word(rng) for _ in range(rng.randint(1, 2)))[: rng.randint(6, 16)]
     # A short word in capitals on a panel could be a vanity plate.
     capitals = (str.upper,) * 2 if bare or len(words) > 9 else ()
@@ -40,13 +55,15 @@ def _line(rng: random.Random, bare: bool) -> str:
 
 
 def render_sign(fonts: Fonts, rng: random.Random) -> Piece:
-    """One to three lines, on a panel or bare."""
-    bare, font = rng.random() < 0.5, fonts.file(rng)
+    """One to three lines, on a panel or bare. Of a caption, the box marks a plate-sized part."""
+    bare, caption, font = rng.random() < 0.5, rng.random() < 0.25, fonts.file(rng)
     lines = [
         lettering(font, _line(rng, bare), rng.randint(28, 44))
         for _ in range(rng.choice((1, 1, 1, 2, 3)))
     ]
     pad_x, pad_y, gap = rng.randint(5, 24), rng.randint(5, 20), rng.randint(4, 12)
+    if caption:
+        lines, pad_y = [lettering(font, _caption(rng), 28)], rng.randint(2, 8)
     width = max(line.width for line in lines) + 2 * pad_x
     mask = Image.new("L", (width, sum(line.height + gap for line in lines) - gap + 2 * pad_y))
     y = pad_y
@@ -59,9 +76,15 @@ def render_sign(fonts: Fonts, rng: random.Random) -> Piece:
         ink = rng.choice((WHITE, WHITE, BLACK, GREY, any_colour(rng)))
         paper, outline = BLACK if sum(ink) > 380 else WHITE, rng.choice((1, 1, 3, 5))
         alpha = cv2.dilate(np.asarray(mask), np.ones((outline, outline), np.uint8))
+    elif caption:
+        paper, ink = (BLACK, WHITE) if rng.random() < 0.7 else (paper, ink)
     elif rng.random() < 0.5:
         edge = (2, 2, mask.width - 3, mask.height - 3)
         ImageDraw.Draw(mask).rounded_rectangle(edge, rng.randint(0, 10), outline=255, width=2)
     canvas = Image.new("RGB", mask.size, paper)
     canvas.paste(ink, (0, 0), mask)
-    return Piece(np.asarray(canvas), Label(), alpha)
+    part = min(width, mask.height * rng.uniform(3, 6)) if caption else width
+    left = rng.uniform(0, width - part)
+    return Piece(
+        np.asarray(canvas), Label(box=np.array([left, 0, left + part, mask.height])), alpha
+    )
