@@ -7,10 +7,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from alpr_tf.core.errors import AlprError, ImageError, LabelError, PresetError
+    from alpr_tf.core.errors import AlprError, ImageError, LabelError, PresetError, VideoError
     from alpr_tf.core.plate import Plate, Result
     from alpr_tf.core.presets import list_models
     from alpr_tf.inference.reader import PlateReader
+    from alpr_tf.inference.redaction import Redactor
+    from alpr_tf.inference.video.events import Event
+    from alpr_tf.inference.video.tracker import Tracker
+    from alpr_tf.inference.video.tracking import track
+    from alpr_tf.inference.watch import WatchList
     from alpr_tf.models.registry import create_model
     from alpr_tf.pipelines.dataset import load_dataset
     from alpr_tf.training.saving import save_preset
@@ -18,16 +23,22 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "AlprError",
+    "Event",
     "ImageError",
     "LabelError",
     "Plate",
     "PlateReader",
     "PresetError",
+    "Redactor",
     "Result",
+    "Tracker",
+    "VideoError",
+    "WatchList",
     "create_model",
     "list_models",
     "load_dataset",
     "save_preset",
+    "track",
 ]
 
 _HOMES = {
@@ -35,6 +46,12 @@ _HOMES = {
     "ImageError": "core.errors",
     "LabelError": "core.errors",
     "PresetError": "core.errors",
+    "VideoError": "core.errors",
+    "Redactor": "inference.redaction",
+    "Event": "inference.video.events",
+    "Tracker": "inference.video.tracker",
+    "track": "inference.video.tracking",
+    "WatchList": "inference.watch",
     "Plate": "core.plate",
     "Result": "core.plate",
     "list_models": "core.presets",

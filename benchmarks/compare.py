@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import cv2
 from peer import Peer
 
-from alpr_tf import PlateReader
+from alpr_tf import PlateReader, Result
 from alpr_tf.cli.common import table
 from alpr_tf.core.images import Photo
 from alpr_tf.data.labels import Sample, read_labels
@@ -35,7 +35,7 @@ def compare(samples: Sequence[Sample], reader: PlateReader, peer: Peer) -> None:
         block = samples[start : start + _BLOCK]
         files = [sample.image for sample in block]
         for _ in range(_PASSES):
-            spent, results = timed(list, reader.read_many(files))
+            spent, results = timed(list[Result], reader.read_many(files))
             seconds["alpr-tf"] += spent / _PASSES
         ours += [result.plates for result in results]
         for sample in block:

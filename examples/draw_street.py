@@ -51,7 +51,7 @@ def main() -> None:
     photo = HERE / "street.jpg"
     Image.fromarray(scene).filter(ImageFilter.GaussianBlur(0.6)).save(photo, quality=88)
     result = draw_plates(load_image(photo, "RGB"), PlateReader().read(photo))
-    result.save(HERE.parent / "docs" / "result.jpg", quality=88)
+    Image.fromarray(result).save(HERE.parent / "docs" / "result.jpg", quality=88)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,6 @@ import pytest
 from PIL import Image
 
 from alpr_tf import Plate
-from alpr_tf.cli.main import main
 from alpr_tf.inference.drawing import draw_plates
 
 COMMAND = [sys.executable, "-m", "alpr_tf"]
@@ -20,23 +19,13 @@ posix = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's signal
 
 
 @pytest.fixture(autouse=True)
-def photos(car, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def photos(car, in_tmp):
     Path("in/停车 场").mkdir(parents=True)
     car.save("in/A.JPG")
     car.save("in/停车 场/b.webp")
     Image.new("RGB", (320, 240), "grey").save("in/wall.png")
     Path("in/notes.txt").write_text("notes")
     Path("in/._A.JPG").write_text("a Mac's leftovers")
-
-
-@pytest.fixture
-def run(capsys):
-    def run(*arguments):
-        status = main(arguments)
-        return status, *capsys.readouterr()
-
-    return run
 
 
 def rows(output):

@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 from alpr_tf import LabelError, Plate
+from alpr_tf.core.alphabet import edit_distance
 from alpr_tf.core.geometry import box_corners
 from alpr_tf.data.labels import Label, Sample, read_labels, split, write_labels
-from alpr_tf.evaluation.metrics import Scores, edit_distance, score
+from alpr_tf.evaluation.metrics import Scores, score
 
 GOOD = {"image": "images/7.jpg", "plates": [{"text": "AB123CD", "box": [10, 20, 110, 44]}]}
 

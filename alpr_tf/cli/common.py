@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import TextIO, TypeVar
 
+from alpr_tf.core.folders import Input, find_inputs
 from alpr_tf.core.presets import DEFAULT_MODEL
 from alpr_tf.inference.reader import PlateReader
 from alpr_tf.inference.runtimes import RUNTIMES
@@ -28,9 +29,41 @@ def add_reader_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_pattern_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--pattern",
+        action="append",
+        metavar="P",
+        help="a layout to favour, such as LLDDLLL (L letter, D digit, A either); may be repeated",
+    )
+
+
+def add_output_arguments(parser: argparse.ArgumentParser, each: str) -> None:
+    formats = parser.add_mutually_exclusive_group()
+    for name, text in (("json", f"one JSON line a {each}"), ("csv", "one CSV row a plate")):
+        formats.add_argument(
+            f"--{name}", dest="format", action="store_const", const=name, help=text
+        )
+    parser.set_defaults(format="table")
+    parser.add_argument("--watch", metavar="LIST", help="a text or CSV file of plates to look for")
+
+
+def inputs_of(paths: Sequence[str], suffixes: frozenset[str]) -> tuple[list[Input], bool]:
+    """The files to work on, and whether a folder held none, which is reported."""
+    inputs = list(find_inputs(paths, suffixes))
+    fruitful = {item.root or item.path for item in inputs}
+    empty = [path for path in paths if path not in fruitful]
+    for folder in empty:
+        complain(f"{folder}: no photos in this folder")
+    return inputs, bool(empty)
+
+
 def open_reader(args: argparse.Namespace) -> PlateReader:
+    patterns = [p for given in getattr(args, "pattern", None) or () for p in given.split(",")]
     with _no_native_logs() if args.runtime == "litert" else nullcontext():
-        return PlateReader(args.model, threads=args.threads, runtime=args.runtime)
+        return PlateReader(
+            args.model, threads=args.threads, runtime=args.runtime, patterns=patterns
+        )
 
 
 @contextmanager

@@ -5,7 +5,14 @@ import json
 from collections.abc import Iterator
 from dataclasses import asdict
 
-from alpr_tf.cli.common import add_reader_arguments, complain, open_reader, progress, table
+from alpr_tf.cli.common import (
+    add_pattern_argument,
+    add_reader_arguments,
+    complain,
+    open_reader,
+    progress,
+    table,
+)
 from alpr_tf.core.plate import Plate
 from alpr_tf.data.labels import Sample, read_labels
 from alpr_tf.evaluation.evaluate import read_samples
@@ -15,6 +22,7 @@ from alpr_tf.evaluation.metrics import score
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", metavar="DATA", help="a labels.jsonl, or a folder that holds some")
     parser.add_argument("--json", action="store_true", help="print the scores as JSON")
+    add_pattern_argument(parser)
     add_reader_arguments(parser)
 
 

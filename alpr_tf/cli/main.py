@@ -2,14 +2,22 @@
 
 import argparse
 import io
+import logging
 import os
 import sys
 from collections.abc import Sequence
+from typing import NoReturn
 
 from alpr_tf import __version__
 from alpr_tf.core.errors import AlprError
+from alpr_tf.core.urls import without_secrets
 
 _WRONG_USAGE, _INTERRUPTED, _CLOSED_PIPE = 2, 130, 141
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(without_secrets(message))
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -19,6 +27,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
+    logging.basicConfig(format="alpr-tf: %(message)s")
     try:
         args = _parser().parse_args(argv)
         return int(args.run(args))
@@ -33,12 +42,13 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _parser() -> argparse.ArgumentParser:
-    from alpr_tf.cli import evaluate, models, read
+    from alpr_tf.cli import evaluate, models, read, redact, track
 
-    parser = argparse.ArgumentParser(prog="alpr-tf", description="Read vehicle licence plates.")
+    parser = _Parser(prog="alpr-tf", description="Read vehicle licence plates.")
     parser.add_argument("--version", action="version", version=f"alpr-tf {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, module in (("read", read), ("evaluate", evaluate), ("models", models)):
+    for module in (read, track, redact, evaluate, models):
+        name = module.__name__.rpartition(".")[2]
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)
         command.set_defaults(run=module.run)

@@ -25,6 +25,16 @@ def fold(text: str) -> str:
     return text.translate(_FOLD)
 
 
+def edit_distance(a: str, b: str) -> int:
+    """The fewest insertions, deletions and replacements that turn `a` into `b`."""
+    row = list(range(len(b) + 1))
+    for i, x in enumerate(a, 1):
+        above, row = row, [i]
+        for j, y in enumerate(b, 1):
+            row.append(min(above[j] + 1, row[-1] + 1, above[j - 1] + (x != y)))
+    return row[-1]
+
+
 @dataclass(frozen=True)
 class Alphabet:
     """The characters that a model reads. Class 0 is the CTC blank, and also pads labels."""

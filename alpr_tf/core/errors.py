@@ -9,6 +9,10 @@ class ImageError(AlprError):
     """A photo can't be read."""
 
 
+class VideoError(AlprError):
+    """A video or stream can't be read to its end."""
+
+
 class PresetError(AlprError):
     """A model can't be found, opened or written."""
 

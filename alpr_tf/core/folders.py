@@ -7,6 +7,21 @@ from pathlib import Path
 
 from alpr_tf.core.images import SUFFIXES
 
+WRITABLE_VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv", ".ts")
+VIDEO_SUFFIXES = frozenset(
+    {
+        *WRITABLE_VIDEO_SUFFIXES,
+        ".webm",
+        ".avi",
+        ".mts",
+        ".m2ts",
+        ".mpg",
+        ".mpeg",
+        ".flv",
+        ".wmv",
+        ".3gp",
+    }
+)
 OUTPUT_MARKER = ".alpr-tf-output"
 """A folder that holds this file holds our own pictures, and is not searched."""
 
@@ -19,16 +34,16 @@ class Input:
     root: str | None = None
 
 
-def find_inputs(paths: Iterable[str]) -> Iterator[Input]:
+def find_inputs(paths: Iterable[str], suffixes: frozenset[str] = SUFFIXES) -> Iterator[Input]:
     """Named files as they are, and the photos below named folders in order of name."""
     for path in paths:
         if os.path.isdir(path):
-            yield from (Input(file, path) for file in _walk(path, frozenset()))
+            yield from (Input(file, path) for file in _walk(path, suffixes, frozenset()))
         else:
             yield Input(path)
 
 
-def _walk(folder: str, above: frozenset[str]) -> Iterator[str]:
+def _walk(folder: str, suffixes: frozenset[str], above: frozenset[str]) -> Iterator[str]:
     """Follows links, but not in circles. An unlistable folder is yielded, to fail later."""
     real = os.path.realpath(folder)
     if real in above:
@@ -44,9 +59,9 @@ def _walk(folder: str, above: frozenset[str]) -> Iterator[str]:
             continue
         if os.path.isdir(entry):
             if not Path(entry, OUTPUT_MARKER).exists():
-                yield from _walk(entry.path, above | {real})
+                yield from _walk(entry.path, suffixes, above | {real})
         # Opening a pipe would block. A broken link is kept, so that it is reported.
-        elif Path(entry).suffix.lower() in SUFFIXES and (
+        elif Path(entry).suffix.lower() in suffixes and (
             os.path.isfile(entry) or not os.path.exists(entry)
         ):
             yield entry.path

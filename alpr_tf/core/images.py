@@ -3,7 +3,9 @@
 import io
 import os
 import warnings
+from contextlib import closing
 from functools import cache
+from pathlib import Path
 from typing import BinaryIO, Literal
 
 import cv2
@@ -12,6 +14,7 @@ import simplejpeg
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from alpr_tf.core.errors import ImageError
+from alpr_tf.core.files import atomic
 
 Source = str | os.PathLike[str] | bytes | Image.Image | np.ndarray
 Mode = Literal["L", "RGB"]
@@ -100,6 +103,24 @@ class Photo:
 def load_image(source: Source, mode: Mode = "L") -> np.ndarray:
     """Decode a path, bytes, a PIL image or an RGB array. Raises `ImageError` with the reason."""
     return Photo(source).decode(mode)
+
+
+def count_pixels(source: Source) -> int:
+    """A photo's size, from its header."""
+    with closing(Photo(source)) as photo:
+        return photo.pixels
+
+
+def save_image(pixels: np.ndarray, file: Path) -> None:
+    """Write just the pixels, with no metadata, in the format that the file's suffix names."""
+    suffix = file.suffix.lower()
+    if suffix not in SUFFIXES:
+        raise ImageError(f"{file}: the name must end in a photo's suffix, such as .jpg or .png")
+    if suffix in (".heic", ".heif"):
+        _heif_format()
+    options = {} if suffix in (".tif", ".tiff") else {"quality": 95, "compress_level": 2}
+    with atomic(file) as draft:
+        Image.fromarray(pixels).save(draft, None, **options)
 
 
 @cache

@@ -11,13 +11,15 @@ class Plate:
     """One plate, in pixels of the upright photo.
 
     `confidence` estimates the chance that the whole text is right. `box` is x1, y1, x2, y2, and
-    `corners` run top left, top right, bottom right, bottom left.
+    `corners` run top left, top right, bottom right, bottom left. `hinted` says that a pattern
+    changed the text.
     """
 
     text: str
     confidence: float
     box: tuple[float, float, float, float]
     corners: tuple[Point, Point, Point, Point]
+    hinted: bool = False
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -25,7 +27,7 @@ class Plate:
             "confidence": self.confidence,
             "box": list(self.box),
             "corners": [list(corner) for corner in self.corners],
-        }
+        } | ({"hinted": True} if self.hinted else {})
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from alpr_tf.core.alphabet import fold
+from alpr_tf.core.alphabet import edit_distance, fold
 from alpr_tf.core.geometry import iou
 from alpr_tf.core.plate import Plate
 from alpr_tf.data.labels import Label, Sample
@@ -27,16 +27,6 @@ class Scores:
     folded: float | None
     cer: float | None
     extra: float
-
-
-def edit_distance(a: str, b: str) -> int:
-    """The fewest insertions, deletions and replacements that turn `a` into `b`."""
-    row = list(range(len(b) + 1))
-    for i, x in enumerate(a, 1):
-        above, row = row, [i]
-        for j, y in enumerate(b, 1):
-            row.append(min(above[j] + 1, row[-1] + 1, above[j - 1] + (x != y)))
-    return row[-1]
 
 
 def match(labels: Sequence[Label], plates: Sequence[Plate]) -> list[Plate | None]:

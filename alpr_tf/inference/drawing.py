@@ -11,7 +11,7 @@ from alpr_tf.core.plate import Plate
 _COLOUR = (60, 230, 110)
 
 
-def draw_plates(photo: np.ndarray, plates: Sequence[Plate]) -> Image.Image:
+def draw_plates(photo: np.ndarray, plates: Sequence[Plate]) -> np.ndarray:
     """A copy of an upright RGB photo, with each plate outlined and captioned."""
     picture = Image.fromarray(photo)
     pen = ImageDraw.Draw(picture)
@@ -30,4 +30,4 @@ def draw_plates(photo: np.ndarray, plates: Sequence[Plate]) -> Image.Image:
             y = max(0, min(plate.box[3] + pad, picture.height - height))
         pen.rectangle((x, y, x + width, y + height), _COLOUR)
         pen.text((x + pad, y + height / 2), caption, "black", font, anchor="lm")
-    return picture
+    return np.asarray(picture)

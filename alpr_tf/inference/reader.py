@@ -1,15 +1,14 @@
 """`PlateReader`, the way to read photos from Python."""
 
 import os
-from collections import deque
-from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from alpr_tf.core.errors import AlprError, ImageError
 from alpr_tf.core.images import Photo, Source, load_image
+from alpr_tf.core.parallel import ordered_map
 from alpr_tf.core.plate import Plate, Result
 from alpr_tf.core.presets import DEFAULT_MODEL, ModelName, open_preset
 from alpr_tf.inference.runtimes import load_networks
@@ -35,6 +34,7 @@ class PlateReader:
         threads: How many photos `read_many` works on at once. By default, one a core.
         runtime: "litert" runs int8 graphs on the CPU and never imports TensorFlow. "keras" runs
             the float model in batches, under XLA on a GPU if there is one.
+        patterns: Plate layouts to favour, such as "LLDDLLL": L is a letter, D a digit, A either.
     """
 
     def __init__(
@@ -43,12 +43,14 @@ class PlateReader:
         *,
         threads: int | None = None,
         runtime: str = "litert",
+        patterns: str | Sequence[str] = (),
     ) -> None:
         self.threads = default_threads() if threads is None else threads
         if self.threads < 1:
             raise AlprError(f"threads must be at least 1, not {threads}")
         self.preset = open_preset(model)
-        self.spotting = Spotting(self.preset.config, *load_networks(self.preset, runtime))
+        patterns = [patterns] if isinstance(patterns, str) else patterns
+        self.spotting = Spotting(self.preset.config, *load_networks(self.preset, runtime), patterns)
         self._batch = 1 if runtime == "litert" else 16
 
     def read(self, source: Source) -> list[Plate]:
@@ -72,10 +74,10 @@ class PlateReader:
         one_array = isinstance(sources, np.ndarray) and sources.ndim != 4
         if one_array or isinstance(sources, str | bytes) or not isinstance(sources, Iterable):
             raise AlprError("read_many takes several photos; for one, call read")
+        most = min(4 * self.threads, _READ_AHEAD_PHOTOS // self._batch)
         jobs = self._jobs(sources)
-        if self.threads == 1:
-            return (result for job in jobs for result in self._run(job))
-        return self._overlapped(jobs)
+        done = ordered_map(self._run, jobs, self.threads, _pixels, READ_AHEAD_PIXELS, most)
+        return (result for results in done for result in results)
 
     def _jobs(self, sources: Iterable[Source]) -> Iterator[_Job]:
         job: _Job = []
@@ -90,25 +92,6 @@ class PlateReader:
                 job = []
         if job:
             yield job
-
-    def _overlapped(self, jobs: Iterator[_Job]) -> Iterator[Result]:
-        running: deque[tuple[Future[list[Result]], int]] = deque()
-        most = max(2, min(4 * self.threads, _READ_AHEAD_PHOTOS // self._batch))
-        pool = ThreadPoolExecutor(self.threads, "alpr-tf")
-        try:
-            for job in jobs:
-                pixels = _pixels(job)
-                while running and (
-                    len(running) >= most
-                    or running[0][0].done()
-                    or pixels + sum(held for _, held in running) > READ_AHEAD_PIXELS
-                ):
-                    yield from running.popleft()[0].result()
-                running.append((pool.submit(self._run, job), pixels))
-            while running:
-                yield from running.popleft()[0].result()
-        finally:
-            pool.shutdown(cancel_futures=True)
 
     def _run(self, job: _Job) -> list[Result]:
         results, images = [result for result, _ in job], {}

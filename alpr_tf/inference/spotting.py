@@ -20,6 +20,7 @@ from alpr_tf.core.geometry import (
     project,
     with_margin,
 )
+from alpr_tf.core.patterns import Patterns
 from alpr_tf.core.plate import Plate
 from alpr_tf.core.resample import CROP_MARGIN, crop_plate, detector_size, shrink
 from alpr_tf.inference.runtimes import Network, Outputs
@@ -56,6 +57,7 @@ class Candidate:
     image: np.ndarray
     corners: np.ndarray
     score: float
+    is_whole_image: bool = False
     looks: list[Look] = field(default_factory=list)
     classes: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
     probability: float = 0.0
@@ -91,9 +93,16 @@ class Candidate:
 class Spotting:
     """Reads decoded grey photos. It keeps no state, so threads may share it."""
 
-    def __init__(self, config: SpotterConfig, detector: Network, reader: Network) -> None:
+    def __init__(
+        self,
+        config: SpotterConfig,
+        detector: Network,
+        reader: Network,
+        patterns: Sequence[str] = (),
+    ) -> None:
         self.config, self.detector, self.reader = config, detector, reader
         self._alphabet = Alphabet(config.alphabet)
+        self._patterns = Patterns(patterns, self._alphabet)
 
     def __call__(self, images: Sequence[np.ndarray]) -> list[list[Plate]]:
         photos = [[self.plate(c) for c in self.choose(found)] for found in self.candidates(images)]
@@ -108,7 +117,7 @@ class Spotting:
         wholes = []
         for image, found in zip(images, photos, strict=True):
             if self._may_be_a_crop(image, found):
-                wholes.append(Candidate(image, image_corners(image), _crop_prior(image)))
+                wholes.append(Candidate(image, image_corners(image), _crop_prior(image), True))
                 found.append(wholes[-1])
         self.look([(c, c.corners) for c in wholes])
         unsure = [
@@ -195,5 +204,8 @@ class Spotting:
         )
         xs, ys = zip(a, b, c, d, strict=True)
         box = (min(xs), min(ys), max(xs), max(ys))
-        text = self._alphabet.decode(candidate.classes)
-        return Plate(text, round(self.confidence(candidate), 4), box, (a, b, c, d))
+        source = next(k for k in candidate.looks if k.classes is candidate.classes)
+        classes, odds = self._patterns.settle(source.classes, source.probabilities)
+        confidence = round(odds * self.confidence(candidate), 4)
+        hinted = classes is not source.classes
+        return Plate(self._alphabet.decode(classes), confidence, box, (a, b, c, d), hinted)

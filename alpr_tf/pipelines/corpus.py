@@ -13,7 +13,7 @@ import numpy as np
 
 from alpr_tf.core.alphabet import Alphabet
 from alpr_tf.core.errors import ImageError, LabelError
-from alpr_tf.core.images import Photo, load_image
+from alpr_tf.core.images import count_pixels, load_image
 from alpr_tf.core.resample import shrink
 from alpr_tf.data.labels import Label, Sample
 from alpr_tf.data.synth.fonts import Fonts
@@ -108,11 +108,9 @@ class Corpus:
             if len(text) > MAX_TEXT:
                 raise LabelError(f"{sample.origin}: {text} is over {MAX_TEXT} characters")
         try:
-            photo = Photo(sample.image)
+            return count_pixels(sample.image)
         except ImageError as error:
             raise LabelError(f"{sample.origin}: {sample.image}: {error}") from None
-        photo.close()
-        return photo.pixels
 
     def preload(self) -> None:
         """Decode everything now, so that forked workers share one copy."""

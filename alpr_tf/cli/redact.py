@@ -1,0 +1,60 @@
+"""Cover the plates in photos, folders and videos, and drop their metadata."""
+
+import argparse
+from itertools import chain
+from pathlib import Path
+
+from alpr_tf.cli import common
+from alpr_tf.core.errors import AlprError, ImageError
+from alpr_tf.core.folders import VIDEO_SUFFIXES, WRITABLE_VIDEO_SUFFIXES
+from alpr_tf.core.images import MAX_PIXELS, SUFFIXES, count_pixels
+from alpr_tf.core.outputs import OutputFolder
+from alpr_tf.core.parallel import ordered_map
+from alpr_tf.inference.redaction import Redactor
+
+_MEDIA = SUFFIXES | VIDEO_SUFFIXES
+_KEPT = SUFFIXES | set(WRITABLE_VIDEO_SUFFIXES)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="+", metavar="PHOTO|FOLDER|VIDEO")
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="PATH", help="a folder, or one input's new file"
+    )
+    common.add_reader_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    redactor = Redactor(common.open_reader(args))
+    inputs, failed = common.inputs_of(args.paths, _MEDIA)
+    folder = None
+    if args.out.suffix.lower() not in _MEDIA or args.out.is_dir():
+        folder = OutputFolder(args.out, inputs, "redact", _KEPT)
+    elif len(args.paths) > 1 or Path(args.paths[0]).is_dir():
+        raise AlprError(f"{args.out} names one file; redact several into a folder")
+
+    def redact(source: str) -> tuple[str, bool]:
+        try:
+            target = folder.target(source) if folder else args.out
+            return f"{source} -> {target}: {redactor.redact_file(source, target)} covered", True
+        except (AlprError, OSError) as error:
+            return f"{source}: {str(error).removeprefix(f'{source}: ')}", False
+
+    sources = [item.path for item in inputs]
+    photos = [source for source in sources if Path(source).suffix.lower() not in VIDEO_SUFFIXES]
+    videos = [source for source in sources if Path(source).suffix.lower() in VIDEO_SUFFIXES]
+    in_threads = ordered_map(redact, photos, redactor.reader.threads, _pixels, MAX_PIXELS // 2)
+    for message, done in common.progress(chain(in_threads, map(redact, videos)), len(sources)):
+        if done:
+            common.say(common.printable(message))
+        else:
+            common.complain(message)
+            failed = True
+    return int(failed)
+
+
+def _pixels(source: str) -> int:
+    try:
+        return count_pixels(source)
+    except ImageError:
+        return 0

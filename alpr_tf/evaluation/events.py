@@ -1,0 +1,41 @@
+"""Scoring a tracker's events against rendered traffic."""
+
+from collections import Counter
+
+import numpy as np
+
+from alpr_tf.core.alphabet import edit_distance, fold
+from alpr_tf.data.labels import Label
+from alpr_tf.data.synth.traffic import Traffic
+from alpr_tf.evaluation.metrics import match
+from alpr_tf.inference.video.tracker import Tracker
+from alpr_tf.inference.video.tracks import Moment
+
+
+def score_traffic(tracker: Tracker, traffic: Traffic) -> Counter[str]:
+    """Counts of vehicles, of their events and of single frames' readings, with the wrong ones.
+
+    An event belongs to the vehicle, of those in view at its start, whose text is nearest.
+    """
+    counts, events = Counter(vehicles=len(traffic.vehicles)), []
+    for time, frame, shown in traffic.frames():
+        plates = tracker.reader.read(frame)
+        events += tracker.observe(plates, Moment(frame, time))
+        labels = [Label(vehicle.plate.label.text, np.array(box)) for vehicle, box in shown]
+        for label, plate in zip(labels, match(labels, plates), strict=True):
+            if plate and label.text:
+                counts["readings"] += 1
+                counts["wrong readings"] += fold(plate.text) != fold(label.text)
+    owners = []
+    for event in events + tracker.flush():
+        edits = {
+            vehicle: edit_distance(fold(event.text), fold(vehicle.plate.label.text or ""))
+            for vehicle in traffic.vehicles
+            if vehicle.arrival - 0.01 <= event.first_seen <= vehicle.departure
+        }
+        if edits:
+            owners.append(min(edits, key=edits.__getitem__))
+        counts["events"] += 1
+        counts["wrong events"] += min(edits.values(), default=1) > 0
+    counts["vehicles with one event"] = list(Counter(owners).values()).count(1)
+    return counts

@@ -1,0 +1,115 @@
+"""Covering plates in photos and video, for good."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from alpr_tf.core.errors import AlprError, ImageError
+from alpr_tf.core.files import is_same_file
+from alpr_tf.core.folders import VIDEO_SUFFIXES
+from alpr_tf.core.geometry import enclosing_box, intersection, with_margin
+from alpr_tf.core.images import Source, load_image, save_image
+from alpr_tf.core.parallel import ordered_map
+from alpr_tf.inference.reader import READ_AHEAD_PIXELS, PlateReader
+from alpr_tf.inference.spotting import Spotting
+
+_MARGIN = (0.14, 0.3)
+GREY = 110
+_CELL_THRESHOLD, _LIKELY, _LEAST_EVIDENCE = 0.15, 0.45, -4.0
+_CLOSER = 3.0
+_ROUNDS = 8
+
+
+class Redactor:
+    """Paints over all that may be a plate, legible or not. Threads may share one."""
+
+    def __init__(self, reader: PlateReader | None = None) -> None:
+        self.reader = reader or PlateReader()
+        usual = self.reader.spotting
+        config = replace(usual.config, cell_threshold=_CELL_THRESHOLD)
+        self._near, self._far = (
+            Spotting(replace(config, detail=config.detail * scale), usual.detector, usual.reader)
+            for scale in (1, _CLOSER)
+        )
+
+    def find(self, grey: np.ndarray) -> np.ndarray:
+        """Boxes `(N, 4)` to cover: what either network suspects, at two scales, with a margin."""
+        far = self._far.propose([grey])[0]
+        self._far.look([(candidate, candidate.corners) for candidate in far])
+        boxes = [
+            enclosing_box(with_margin(np.stack([c.corners, c.outline]), _MARGIN).reshape(-1, 2))
+            for c in self._near.candidates([grey])[0] + far
+            if c.evidence > _LEAST_EVIDENCE or (c.score > _LIKELY and not c.is_whole_image)
+            if not c.is_whole_image or c.evidence > self._near.config.plate_threshold
+        ]
+        return np.array(boxes).reshape(-1, 4)
+
+    def redact(self, source: Source) -> tuple[np.ndarray, int]:
+        """A photo as upright RGB pixels with its plates covered, and how many covers that took."""
+        pixels = load_image(source, "RGB").copy()
+        boxes, count = self.find(load_image(pixels)), 0
+        for _ in range(_ROUNDS):  # Until the reader itself finds nothing.
+            _cover(pixels, boxes)
+            count += _count(boxes)
+            left = [plate.corners for plate in self.reader.read(pixels)]
+            if not left:
+                return pixels, count
+            boxes = enclosing_box(with_margin(np.array(left), _MARGIN))
+        raise ImageError("a plate can still be read after covering")
+
+    def redact_file(self, source: str | os.PathLike[str], target: str | os.PathLike[str]) -> int:
+        """Write a photo or video without its plates or its metadata. On failure, write nothing.
+
+        Returns the number of places covered; in a video, the most in any frame.
+        """
+        source, target = Path(source), Path(target)
+        if is_same_file(source, target):
+            raise AlprError(f"{target} is the input; redact into another file")
+        if source.suffix.lower() in VIDEO_SUFFIXES:
+            return self._redact_video(source, target)
+        pixels, count = self.redact(source.absolute())
+        save_image(pixels, target)
+        return count
+
+    def _redact_video(self, source: Path, target: Path) -> int:
+        """Two passes, so that a plate is covered before the frame in which it is first found."""
+        from alpr_tf.inference.video.covers import bridge
+        from alpr_tf.inference.video.sources import Video
+        from alpr_tf.inference.video.writer import write_video
+
+        times: list[float] = []
+
+        def greys() -> Iterator[np.ndarray]:
+            with closing(Video(source, self.reader.threads)) as video:
+                for frame in video.frames():
+                    times.append(frame.time)
+                    yield frame.grey()
+
+        with closing(Video(source, self.reader.threads)) as video:
+            sound = video.container.streams.audio
+            with write_video(target, video.rate, sound, video.start) as writer:
+                found = list(
+                    ordered_map(self.find, greys(), self.reader.threads, np.size, READ_AHEAD_PIXELS)
+                )
+                frames = video.frames(writer.write_sound)
+                for frame, boxes in zip(frames, bridge(times, found), strict=True):
+                    pixels = frame.rgb()
+                    _cover(pixels, boxes)
+                    writer.write(pixels, frame)
+        return max(map(_count, found))
+
+
+def _cover(pixels: np.ndarray, boxes: np.ndarray) -> None:
+    """One flat grey, which unlike a blur or a mosaic keeps nothing of what was there."""
+    for x1, y1, x2, y2 in np.maximum(boxes + np.array([-1, -1, 2, 2]), 0).astype(int):
+        pixels[y1:y2, x1:x2] = GREY
+
+
+def _count(boxes: np.ndarray) -> int:
+    """Boxes that overlap an earlier one are the same place, found twice."""
+    overlap = intersection(boxes[:, None], boxes) > 0
+    return int((~np.tril(overlap, -1).any(axis=1)).sum())

@@ -1,0 +1,1 @@
+"""Video: decoding, tracking, events and encoding."""

@@ -1,0 +1,118 @@
+from collections import Counter
+from pathlib import Path
+
+import av
+import numpy as np
+import pytest
+from clips import empty, encode, passing
+from PIL import ExifTags, Image, ImageFilter
+from scenes import plate, scene
+
+from alpr_tf import Redactor
+from alpr_tf.core.images import load_image
+from alpr_tf.data.labels import read_labels
+from alpr_tf.evaluation.redaction import score_redaction
+from alpr_tf.inference.video.covers import bridge
+
+pytestmark = pytest.mark.usefixtures("in_tmp")
+
+
+def files(folder="."):
+    return sorted(
+        p.relative_to(folder).as_posix() for p in Path(folder).rglob("[!.]*") if p.is_file()
+    )
+
+
+def test_the_cover_is_flat_and_the_rest_is_untouched(reader, car):
+    pixels, count = Redactor(reader).redact(car)
+    assert count == 1 and np.ptp(pixels[300:344, 220:420]) == 0
+    assert np.array_equal(pixels[:250], np.asarray(car)[:250])
+
+
+def test_illegible_plates_and_tight_crops_are_covered(reader, car):
+    redactor = Redactor(reader)
+    tiny = scene((1280, 720), {"AB123CD": (600, 400, 36)})
+    assert np.ptp(redactor.redact(tiny)[0][400:408, 600:636]) == 0
+    assert (
+        np.ptp(redactor.redact(car.filter(ImageFilter.GaussianBlur(6)))[0][305:340, 230:410]) == 0
+    )
+    assert np.ptp(redactor.redact(plate("AB123CD", 200))[0]) == 0
+
+
+@pytest.mark.parametrize("suffix", [".jpg", ".png", ".webp", ".tiff", ".avif", ".heic"])
+def test_nothing_but_upright_pixels_survives(run, reader, car, suffix):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    exif.get_ifd(ExifTags.IFD.GPSInfo)[ExifTags.GPS.GPSMapDatum] = "secret place"
+    stored = car.transpose(Image.Transpose.ROTATE_90)
+    stored.save("in.jpg", "MPO", save_all=True, append_images=[car], exif=exif, comment="secret")
+    assert run("redact", "in.jpg", "--out", f"out{suffix}")[0] == 0
+    assert b"secret" not in Path(f"out{suffix}").read_bytes()
+    with Image.open(f"out{suffix}") as out:
+        assert out.size == car.size and getattr(out, "n_frames", 1) == 1
+    assert reader.read(f"out{suffix}") == []
+
+
+def test_folders_are_mirrored_and_failures_are_not_copied(run, car):
+    Path("in/sub").mkdir(parents=True)
+    car.save("in/sub/a.png")
+    Path("in/cut.png").write_bytes(Path("in/sub/a.png").read_bytes()[:2000])
+    Path("in/notes.txt").write_text("AB123CD")
+    Path("in/v.mp4").write_bytes(encode(passing("AB123CD")))
+    Path("in/cut.mkv").write_bytes(encode(passing("AB123CD", 40), "matroska")[:20000])
+    status, _, err = run("redact", "in", "--out", "out")
+    assert status == 1 and len(err.splitlines()) == 2
+    assert files("out") == ["sub/a.png", "v.mp4"] and len(list(Path("out").rglob("*"))) == 4
+    assert run("read", "in", "--annotate", "out")[0] == 2
+
+
+@pytest.mark.parametrize("out", ["a.png", "link.png", "."])
+def test_the_input_is_never_overwritten(run, car, out):
+    car.save("a.png")
+    Path("link.png").symlink_to("a.png")
+    assert run("redact", "a.png", "--out", out)[0] != 0
+    assert np.array_equal(load_image("a.png", "RGB"), car)
+
+
+@pytest.mark.parametrize("rotation", [0, 90])
+def test_video_keeps_sound_and_covers_blinks(reader, monkeypatch, rotation):
+    frames = passing("AB123CD") + empty(10)
+    Path("in.mp4").write_bytes(encode(frames, rotation=rotation, sound=True))
+    redactor = Redactor(reader)
+    find = redactor.find
+
+    def blinking(grey):
+        boxes = find(grey)
+        x = (boxes[:, 0] + boxes[:, 2]) / 2
+        return boxes[(x > 140) & ((x < 205) | (x > 275))]
+
+    monkeypatch.setattr(redactor, "find", blinking)
+    redactor.redact_file("in.mp4", "out.mp4")
+    with av.open("out.mp4") as out:
+        assert "location" not in out.metadata
+        shown = [(frame.time, frame.to_ndarray(format="gray")) for frame in out.decode(video=0)]
+    assert [time for time, _ in shown] == pytest.approx(np.arange(len(frames)) / 10, abs=0.01)
+    for i, (_, grey) in enumerate(shown[:12]):
+        assert grey[150:181, 40 + 20 * i : 180 + 20 * i].std() < 3
+    with av.open("in.mp4") as before, av.open("out.mp4") as after:
+        sounds = [[bytes(packet) for packet in video.demux(audio=0)] for video in (before, after)]
+    assert sounds[0] == sounds[1] and len(sounds[0]) > 10
+
+
+def test_bridging_covers_any_straight_path():
+    rng, times = np.random.default_rng(0), np.arange(30) / 25
+    for _ in range(40):
+        speed = np.tile(rng.uniform(-600, 600, 2), 2)
+        truth = np.array([500, 500, 600, 525]) + speed * times[:, None]
+        seen = rng.random(30) < 0.6
+        seen[[5, 6, 23, 24]] = True
+        covers = bridge(times, [box[None][: int(s)] for box, s in zip(truth, seen, strict=True)])
+        for box, boxes in zip(truth, covers, strict=True):
+            assert ((boxes[:, :2] <= box[:2] + 1) & (boxes[:, 2:] >= box[2:] - 1)).all(axis=1).any()
+
+
+@pytest.mark.parametrize("name", ["openalpr", "two-row"])
+def test_real_plates_are_covered(reader, data, name):
+    redactor = Redactor(reader)
+    total = sum((score_redaction(redactor, s) for s in read_labels(data / "dev" / name)), Counter())
+    assert total["covered"] >= 0.98 * total["plates"] and total["readable"] == 0

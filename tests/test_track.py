@@ -1,0 +1,232 @@
+"""`alpr-tf track` on files, and on streams served on loopback."""
+
+import base64
+import csv
+import io
+import itertools
+import json
+import signal
+import subprocess
+import sys
+import threading
+import time
+from datetime import UTC, datetime
+from pathlib import Path
+
+import av
+import pytest
+from clips import empty, encode, passing, reply, serve, standing
+from PIL import Image
+
+import alpr_tf
+from alpr_tf.core.urls import without_secrets
+from alpr_tf.inference.video import live, sources
+from alpr_tf.inference.video.webhook import Webhook
+
+pytestmark = pytest.mark.usefixtures("in_tmp")
+
+
+@pytest.fixture(scope="module")
+def two_cars():
+    return passing("AB123CD") + empty(25) + passing("XY987KM") + empty(10)
+
+
+def rows(output):
+    return [json.loads(line) for line in output.splitlines()]
+
+
+@pytest.mark.parametrize("rotation", [0, 90, 180, 270])
+def test_a_file_gives_one_event_a_vehicle(run, two_cars, rotation):
+    Path("a: b.mp4").write_bytes(encode(two_cars, rotation=rotation))
+    status, out, err = run("track", "a: b.mp4", "--json")
+    assert (status, err) == (0, "")
+    assert [(e["text"], e["first_seen"], e["last_seen"]) for e in rows(out)] == [
+        ("AB123CD", 0, 1.1),
+        ("XY987KM", 3.7, 4.8),
+    ]
+
+
+def test_timestamps_that_jump_back(run):
+    parts = passing("AB123CD") + empty(28), passing("XY987KM")
+    Path("v.ts").write_bytes(encode(parts[0], "mpegts", start=50) + encode(parts[1], "mpegts"))
+    assert [e["first_seen"] for e in rows(run("track", "v.ts", "--json")[1])] == [0, 4]
+
+
+def test_csv_watch_snapshots_and_annotation(run, two_cars, reader):
+    Path("v.mp4").write_bytes(encode(two_cars))
+    Path("list.txt").write_text("ab-123-cd, =Anna\n")
+    options = "--csv --watch list.txt --snapshots shots --annotate out.mp4"
+    first, second = csv.DictReader(io.StringIO(run("track", "v.mp4", *options.split())[1]))
+    assert (first["watch_match"], first["watch_note"], second["watch_match"]) == (
+        "exact",
+        "'=Anna",
+        "",
+    )
+    assert reader.read(Image.open(second["snapshot"]))[0].text == "XY987KM"
+    with av.open("out.mp4") as video:
+        frames = [frame.to_ndarray(format="rgb24").astype(int) for frame in video.decode()]
+    assert len(frames) == len(two_cars) and (frames[5][..., 1] - frames[5][..., 0]).max() > 100
+    assert run("track", "v.mp4", "--annotate", "./v.mp4")[0] == 2
+
+
+def test_a_truncated_file_gives_the_events_so_far(run, two_cars):
+    content = encode(two_cars, "matroska")
+    Path("v.mkv").write_bytes(content[: len(content) * 6 // 10])
+    status, out, err = run("track", "v.mkv", "--json")
+    assert status == 1 and rows(out)[0]["text"] == "AB123CD" and "cut off" in err
+
+
+@pytest.mark.parametrize("name", ["gone.mp4", "empty.mp4", "notes.txt", "."])
+def test_what_is_no_video(run, name):
+    Path("empty.mp4").touch()
+    Path("notes.txt").write_text("some notes\n" * 500)
+    status, out, err = run("track", name, "--json")
+    assert (status, out) == (1, "") and err.startswith(f"alpr-tf: {name}: ")
+
+
+def test_a_file_over_http_ends(two_cars):
+    content = encode(two_cars, "matroska")
+    with serve(lambda r, _: reply(r, body=content, Content_Length=len(content))) as host:
+        assert [e.text for e in alpr_tf.track(f"http://{host}/v.mkv")] == ["AB123CD", "XY987KM"]
+
+
+def camera(request, frames, hold=0.0):
+    """Motion JPEG at 25 frames a second, then silence for `hold` seconds."""
+    reply(request, Content_Type="multipart/x-mixed-replace; boundary=frame")
+    for frame in frames:
+        picture = io.BytesIO()
+        Image.fromarray(frame).save(picture, "JPEG")
+        head = f"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {picture.tell()}\r\n\r\n"
+        request.wfile.write(head.encode() + picture.getvalue() + b"\r\n")
+        time.sleep(0.04)
+    time.sleep(hold)
+
+
+def test_reconnects_after_refusal_and_silence(monkeypatch, caplog):
+    monkeypatch.setattr(sources, "SILENCE_SECONDS", 2.0)
+    monkeypatch.setattr(live, "FIRST_PAUSE", 0.05)
+
+    def respond(request, number):
+        if number < 2:
+            return reply(request, 503)
+        camera(
+            request, standing("AB123CD" if number < 4 else "XY987KM", 50), hold=30 * (number == 2)
+        )
+
+    stop = threading.Event()
+    timer = threading.Timer(60, stop.set)
+    timer.start()
+    with serve(respond) as host:
+        events = alpr_tf.track(f"http://admin:hunter2@{host}/?key=hunter2", stop=stop)
+        first, second = itertools.islice(events, 2)
+        events.close()
+    timer.cancel()
+    assert (first.text, second.text) == ("AB123CD", "XY987KM") and first.id != second.id
+    assert first.first_seen < second.first_seen
+    assert first.first_seen_utc <= first.last_seen_utc < second.first_seen_utc <= datetime.now(UTC)
+    assert "again" in caplog.text and "hunter2" not in caplog.text
+
+
+def test_a_slow_reader_gets_the_newest_frames():
+    sent = threading.Event()
+
+    def respond(request, _):
+        camera(request, empty(100))
+        sent.set()
+        time.sleep(10)
+
+    with serve(respond) as host:
+        frames = live.live_frames(f"http://{host}/", None, threading.Event())
+        next(filter(None, frames))
+        assert sent.wait(60)
+        assert next(filter(None, frames)).time > 3
+        frames.close()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_still_gives_the_events(number, monkeypatch):
+    posts, shown, crossing = [], threading.Event(), passing("AB123CD", 30)
+
+    def respond(request, _):
+        if request.command == "POST":
+            posts.append(json.loads(request.rfile.read(int(request.headers["Content-Length"]))))
+            return reply(request)
+        threading.Timer(2.5, shown.set).start()
+        camera(request, itertools.cycle(crossing))
+
+    with serve(respond) as host:
+        monkeypatch.setenv("ALPR_TF_SOURCE", f"http://{host}/")
+        command = [
+            sys.executable,
+            "-m",
+            "alpr_tf",
+            "track",
+            "--json",
+            "--webhook",
+            f"http://{host}/",
+        ]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+            assert shown.wait(60)
+            process.send_signal(number)
+            out, err = process.communicate(timeout=60)
+    assert (process.returncode, err) == (0, b"")
+    assert [e["text"] for e in rows(out)] == ["AB123CD"] and posts == rows(out)
+
+
+def test_a_wrong_password_is_reported_and_never_shown(run, capsys):
+    with serve(lambda request, _: reply(request, 401)) as host:
+        url = f"http://admin:hunter2@{host}/live?pwd=hunter2"
+        status, out, err = run("track", url)
+    assert status == 1 and "401" in err and "hunter2" not in out + err
+    with pytest.raises(SystemExit):
+        run("track", "v.mp4", url)
+    assert "hunter2" not in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("url", "shown"),
+    [
+        ("rtsp://me:p@ss@camera:554/main", "rtsp://camera:554"),
+        ("rtsp://camera/user=me&password=pass", "rtsp://camera"),
+        ("rtsp://me:pa/ss@camera/main", "rtsp://..."),
+        ("http://camera/?password=p@ss", "http://..."),
+        ("videos/gate.mp4", "videos/gate.mp4"),
+    ],
+)
+def test_without_secrets(url, shown):
+    assert without_secrets(url) == shown
+
+
+def test_webhook_retries_in_order():
+    got = []
+
+    def respond(request, number):
+        body = request.rfile.read(int(request.headers["Content-Length"]))
+        got.append((json.loads(body)["text"], request.headers))
+        reply(request, 500 if number < 2 else 204)
+
+    with serve(respond) as host:
+        webhook = Webhook(f"http://me:p%40ss@{host}/hook", pauses=(0.01, 0.01))
+        webhook.post({"text": "A"})
+        webhook.post({"text": "B"})
+        webhook.close()
+    assert [text for text, _ in got] == ["A", "A", "A", "B"]
+    assert len({headers["Idempotency-Key"] for _, headers in got}) == 2
+    assert base64.b64decode(got[0][1]["Authorization"].split()[1]) == b"me:p@ss"
+
+
+def test_a_dead_receiver_stalls_nothing(caplog):
+    release = threading.Event()
+    with serve(lambda *_: release.wait(60)) as host:
+        webhook = Webhook(f"http://{host}/secret", timeout=0.3)
+        for i in range(1100):
+            webhook.post({"text": str(i)})
+        webhook.close()
+        release.set()
+    assert "1100 of 1100 events were not delivered" in caplog.text and "secret" not in caplog.text
+
+
+def test_toll_gate(data):
+    events = alpr_tf.track(data / "dev/toll.mp4")
+    assert [event.text for event in events] == ["34A36837", "34A23126", "89C20339"]
