@@ -19,7 +19,9 @@ def main() -> None:
     parser.add_argument("--start", type=Path, help="a weights.npz to go on from")
     parser.add_argument("--fonts", nargs="*", type=Path, default=[])
     parser.add_argument("--workers", type=int, default=0, help="processes that make batches")
-    parser.add_argument("--bfloat16", action="store_true", help="mixed precision, for a GPU")
+    parser.add_argument(
+        "--bfloat16", action="store_true", help="mixed precision, for a GPU or a recent CPU"
+    )
     for field in fields(Stage):
         flag = "--" + field.name.replace("_", "-")
         parser.add_argument(flag, type=type(field.default), default=field.default)

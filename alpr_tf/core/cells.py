@@ -27,7 +27,7 @@ def cell_centres(index: Any, columns: Any, xp: Any = np) -> Any:
 
 
 def cell_sizes(log_sizes: Any, xp: Any = np) -> Any:
-    return xp.exp(xp.clip(log_sizes, -4.0, 4.0)) * _TYPICAL_SIZE
+    return xp.multiply(xp.exp(xp.clip(log_sizes, -4.0, 4.0)), _TYPICAL_SIZE)
 
 
 def cell_corners(centres: Any, log_sizes: Any, offsets: Any, xp: Any = np) -> Any:
@@ -35,7 +35,7 @@ def cell_corners(centres: Any, log_sizes: Any, offsets: Any, xp: Any = np) -> An
 
     Offsets count in plate sizes, so int8 rounds a small plate as finely as a large one.
     """
-    offsets = xp.stack([offsets[..., :4], offsets[..., 4:]], axis=-1) + (UNIT - 0.5)
+    offsets = xp.add(xp.stack([offsets[..., :4], offsets[..., 4:]], axis=-1), UNIT - 0.5)
     return centres[..., None, :] + offsets * cell_sizes(log_sizes, xp)[..., None, :]
 
 

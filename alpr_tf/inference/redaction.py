@@ -11,13 +11,14 @@ import numpy as np
 from alpr_tf.core.errors import AlprError, ImageError
 from alpr_tf.core.files import is_same_file
 from alpr_tf.core.folders import VIDEO_SUFFIXES
-from alpr_tf.core.geometry import enclosing_box, intersection, with_margin
+from alpr_tf.core.geometry import area, enclosing_box, intersection, with_margin
 from alpr_tf.core.images import Source, load_image, save_image
 from alpr_tf.core.parallel import ordered_map
 from alpr_tf.inference.reader import READ_AHEAD_PIXELS, PlateReader
 from alpr_tf.inference.spotting import Spotting
 
-_MARGIN = (0.14, 0.3)
+_MARGIN, _DOUBTFUL_MARGIN = (0.07, 0.14), (0.16, 0.35)
+_SMALL = 0.012
 GREY = 110
 _CELL_THRESHOLD, _LIKELY, _LEAST_EVIDENCE = 0.15, 0.45, -4.0
 _CLOSER = 3.0
@@ -38,15 +39,24 @@ class Redactor:
 
     def find(self, grey: np.ndarray) -> np.ndarray:
         """Boxes `(N, 4)` to cover: what either network suspects, at two scales, with a margin."""
-        far = self._far.propose([grey])[0]
+        near, small = self._near.candidates([grey])[0], _SMALL * grey.size
+        far = [c for c in self._far.propose([grey])[0] if area(enclosing_box(c.corners)) < small]
         self._far.look([(candidate, candidate.corners) for candidate in far])
-        boxes = [
-            enclosing_box(with_margin(np.stack([c.corners, c.outline]), _MARGIN).reshape(-1, 2))
-            for c in self._near.candidates([grey])[0] + far
-            if c.evidence > _LEAST_EVIDENCE or (c.score > _LIKELY and not c.is_whole_image)
-            if not c.is_whole_image or c.evidence > self._near.config.plate_threshold
+        outlines = [with_margin(c.outline, _MARGIN) for c in self._near.choose(near)]
+        # The reader can't vouch for a plate too small to read, and a small cover costs little.
+        outlines += [
+            with_margin(corners, _DOUBTFUL_MARGIN)
+            for c in near + far
+            for corners in (c.corners, c.outline)
+            if area(enclosing_box(corners)) < small
+            and (c.evidence > _LEAST_EVIDENCE or c.score > _LIKELY)
         ]
-        return np.array(boxes).reshape(-1, 4)
+        outlines += [
+            with_margin(c.corners, _MARGIN)
+            for c in near
+            if c.score > _LIKELY and not c.is_whole_image
+        ]
+        return enclosing_box(np.array(outlines).reshape(-1, 4, 2))
 
     def redact(self, source: Source) -> tuple[np.ndarray, int]:
         """A photo as upright RGB pixels with its plates covered, and how many covers that took."""

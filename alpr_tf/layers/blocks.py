@@ -2,14 +2,31 @@
 
 from typing import Any
 
+import keras
 from keras import layers
+
+
+@keras.saving.register_keras_serializable("alpr_tf")
+class FusedBatchNorm(layers.BatchNormalization):
+    """Trains with TensorFlow's single kernel, which Keras leaves out. It saves a CPU much time."""
+
+    def call(self, inputs: Any, training: bool | None = None, mask: Any = None) -> Any:
+        if not (training and self.trainable and keras.backend.backend() == "tensorflow"):
+            return super().call(inputs, training=training, mask=mask)
+        import tensorflow as tf
+
+        scale, offset = map(tf.convert_to_tensor, (self.gamma, self.beta))
+        y, *seen = tf.compat.v1.nn.fused_batch_norm(inputs, scale, offset, epsilon=self.epsilon)
+        for moving, value in zip((self.moving_mean, self.moving_variance), seen, strict=True):
+            moving.assign(self.momentum * moving + (1 - self.momentum) * value)
+        return y
 
 
 def convolution(x: Any, name: str, filters: int, kernel: Any = 3, **options: Any) -> Any:
     """Convolution, batch normalisation and ReLU6, whose bound keeps int8 ranges tight."""
     options = {"padding": "same", "use_bias": False, **options}
     x = layers.Conv2D(filters, kernel, name=name, **options)(x)
-    x = layers.BatchNormalization(momentum=0.95, name=f"{name}_norm")(x)
+    x = FusedBatchNorm(momentum=0.95, name=f"{name}_norm")(x)
     return layers.ReLU(6.0, name=f"{name}_relu")(x)
 
 

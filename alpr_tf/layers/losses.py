@@ -66,7 +66,9 @@ def detector_losses(cells: dict[str, Any], outlines: Any, targets: Any) -> tuple
     corner_error = ops.mean(ops.abs(guess - truth) * emphasis, axis=(-2, -1))
     guess_box, true_box = enclosing_box(guess, ops), enclosing_box(truth, ops)
     box_error = ops.mean(ops.abs(guess_box - true_box) * ops.tile(emphasis, (2,)), axis=-1)
-    twist = ops.mean(ops.abs(ops.sum(guess * (2 * UNIT - 1).prod(1)[:, None], axis=-2)), axis=-1)
+    twist = ops.mean(
+        ops.abs(ops.sum(ops.multiply(guess, (2 * UNIT - 1).prod(1)[:, None]), axis=-2)), axis=-1
+    )
     error = ops.where(exact, corner_error, 0.7 * box_error + 0.1 * corner_error + 0.1 * twist)
     box = enclosing_box(outline, ops)
     size_error = ops.log(cell_sizes(log_sizes, ops) / (box[..., 2:] - box[..., :2]))
@@ -91,6 +93,6 @@ def reader_losses(reading: dict[str, Any], truth: dict[str, Any]) -> tuple[Any, 
     has_text = truth["text"][:, 0] != BLANK
     text = two_row_ctc_loss(truth["text"], reading["text"], truth["first_row"])
     plate = ops.binary_crossentropy(truth["is_plate"], reading["plate"][:, 0], from_logits=True)
-    moved = ops.reshape(reading["corners"], (-1, 4, 2)) + UNIT - truth["crop_corners"]
+    moved = ops.reshape(reading["corners"], (-1, 4, 2)) - ops.subtract(truth["crop_corners"], UNIT)
     corners = weighted_mean(ops.mean(ops.abs(moved), axis=(1, 2)), truth["has_corners"])
     return weighted_mean(text, has_text), 2 * ops.mean(plate) + 15 * corners

@@ -46,8 +46,8 @@ def _line(rng: random.Random, bare: bool) -> str:
         return rng.choice((str.upper, str.upper, str.title))(rng.choice(_WORDS))
     if kind < 0.45:
         return _number(rng.choice(_NUMBERS), rng)
-    if kind < 0.6 and bare:
-        return _code(rng)
+    if kind < 0.55 and bare:  # With letters too, it would be a Malaysian plate.
+        return _number("#" * rng.randint(3, 6), rng)
     words = " ".join(made_up_word(rng) for _ in range(rng.randint(1, 2)))[: rng.randint(6, 16)]
     # A short word in capitals on a panel could be a vanity plate.
     capitals = (str.upper,) * 2 if bare or len(words) > 9 else ()

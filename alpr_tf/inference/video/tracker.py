@@ -112,10 +112,12 @@ class Tracker:
         return events
 
     def _is_vehicle(self, track: Track) -> bool:
-        """A few frames are a mere glimpse, unless frames are far apart."""
-        if self._timeline.interval > _GLIMPSE:
-            enough = track.evidence >= 0.8
-        else:
-            lasted = track.frames >= 5 or track.last_seen - track.first_seen > _GLIMPSE
-            enough = lasted and track.evidence >= 1.5
-        return enough and track.evidence / track.frames > 0.25
+        """A few frames are a mere glimpse, unless frames are far apart.
+
+        A plate that reads poorly is still a vehicle if it moves, which a sign does not.
+        """
+        legible = track.evidence >= 0.8 and track.evidence / track.frames > 0.25
+        lasted = track.frames >= 5 or track.last_seen - track.first_seen > _GLIMPSE
+        if legible:
+            return lasted or self._timeline.interval > _GLIMPSE
+        return lasted and track.moves >= 2

@@ -42,7 +42,7 @@ class Track:
         self.first_seen, self._first_utc = now.time, now.utc
         self.announced, self.frames, self.evidence = False, 0, 0.0
         self.plate, self.last_seen, self.moved_at = plate, now.time, now.time
-        self._vote, self._velocity, self._anchor, self._moves = Vote(), 0j, centre(plate), 0
+        self._vote, self._velocity, self._anchor, self.moves = Vote(), 0j, centre(plate), 0
         self._best, self._picture, self._on_rim = plate, now.picture, True
         self._surroundings: np.ndarray | None = None
         self.add(plate, now)
@@ -52,7 +52,7 @@ class Track:
             velocity = (centre(plate) - centre(self.plate)) / (now.time - self.last_seen)
             self._velocity = velocity if self.frames == 1 else (velocity + self._velocity) / 2
         if abs(centre(plate) - self._anchor) > _STEP * _width(plate):
-            self._anchor, self.moved_at, self._moves = centre(plate), now.time, self._moves + 1
+            self._anchor, self.moved_at, self.moves = centre(plate), now.time, self.moves + 1
         self.plate, self.last_seen, self._last_utc = plate, now.time, now.utc
         self.present_at, self.missed = now.time, 0
         self.frames, self.evidence = self.frames + 1, self.evidence + plate.confidence
@@ -75,7 +75,7 @@ class Track:
     @property
     def is_caption(self) -> bool:
         """Cameras write along the top and bottom of the picture, and what they write stays put."""
-        return self._on_rim and self._moves < 4
+        return self._on_rim and self.moves < 4
 
     def cost(self, plate: Plate, time: float, gap: float) -> float | None:
         """How badly `plate` fits this track, or None if it is another vehicle's."""
