@@ -70,6 +70,10 @@ def main() -> None:
         length = (video.duration or 0) / av.time_base
         print(f"track: {length / seconds_of('track', toll):.1f}x real time")
         print(f"redact: {length / seconds_of('redact', toll, '--out', scratch):.1f}x real time")
+        with av.open(Path(scratch, toll.name)) as redacted:
+            frames = (frame.to_ndarray(format="gray") for frame in redacted.decode(video=0))
+            left = sum(len(result.plates) for result in alpr_tf.PlateReader().read_many(frames))
+        print(f"plates read in the redacted video: {left}")
         seconds = seconds_of("redact", args.dev / "openalpr", "--out", Path(scratch, "photos"))
         print(f"redact openalpr: {seconds:.1f} s")
     clips = (score_traffic(alpr_tf.Tracker(), Traffic(seed, 25)) for seed in range(100, 112))

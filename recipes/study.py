@@ -68,7 +68,7 @@ def main() -> None:
     args = parser.parse_args()
     spotting = PlateReader(args.model).spotting
     spotting.config = replace(spotting.config, cell_threshold=0.15)
-    (args.out / "images").mkdir(parents=True)
+    (args.out / "images").mkdir(parents=True, exist_ok=True)
     revised, counts = [], Counter[str]()
     for sample in hold_out(read_labels(args.data))[0]:
         image = load_image(sample.image)

@@ -10,6 +10,7 @@ from typing import TextIO, TypeVar
 
 from alpr_tf.core.folders import Input, find_inputs
 from alpr_tf.core.presets import DEFAULT_MODEL
+from alpr_tf.core.urls import is_url, without_secrets
 from alpr_tf.inference.reader import PlateReader
 from alpr_tf.inference.runtimes import RUNTIMES
 
@@ -50,6 +51,8 @@ def add_output_arguments(parser: argparse.ArgumentParser, each: str) -> None:
 
 def inputs_of(paths: Sequence[str], suffixes: frozenset[str]) -> tuple[list[Input], bool]:
     """The files to work on, and whether a folder held none, which is reported."""
+    for url in filter(is_url, paths):
+        raise AlprError(f"{without_secrets(url)} is a URL; only track reads those")
     inputs = list(find_inputs(paths, suffixes))
     fruitful = {item.root or item.path for item in inputs}
     empty = [path for path in paths if path not in fruitful]
