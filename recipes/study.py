@@ -67,7 +67,7 @@ def main() -> None:
     parser.add_argument("--out", type=Path, required=True)
     args = parser.parse_args()
     spotting = PlateReader(args.model).spotting
-    spotting.config = replace(spotting.config, cell_threshold=0.15)
+    spotting.config = replace(spotting.config, proposal_threshold=0.0)
     (args.out / "images").mkdir(parents=True, exist_ok=True)
     revised, counts = [], Counter[str]()
     for sample in hold_out(read_labels(args.data))[0]:

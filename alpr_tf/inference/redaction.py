@@ -20,7 +20,7 @@ from alpr_tf.inference.spotting import Spotting
 _MARGIN, _DOUBTFUL_MARGIN = (0.07, 0.14), (0.16, 0.35)
 _SMALL = 0.012
 GREY = 110
-_CELL_THRESHOLD, _LIKELY, _LEAST_EVIDENCE = 0.15, 0.45, -4.0
+_LIKELY, _LEAST_EVIDENCE = 0.45, -4.0
 _CLOSER = 3.0
 _ROUNDS = 8
 
@@ -31,7 +31,7 @@ class Redactor:
     def __init__(self, reader: PlateReader | None = None) -> None:
         self.reader = reader or PlateReader()
         usual = self.reader.spotting
-        config = replace(usual.config, cell_threshold=_CELL_THRESHOLD)
+        config = replace(usual.config, proposal_threshold=0.0)
         self._near, self._far = (
             Spotting(replace(config, detail=config.detail * scale), usual.detector, usual.reader)
             for scale in (1, _CLOSER)

@@ -27,6 +27,9 @@ from alpr_tf.inference.runtimes import Network, Outputs
 
 _MAX_CELLS = 2048
 _SURE = 0.95
+_MOVES = 2
+_PLAY = (0.06, 0.25)
+_CENTRED = (UNIT + CROP_MARGIN) / (1 + 2 * np.array(CROP_MARGIN))
 _OTHER_MARGINS = ((0.0, 0.0), (0.03, 0.08))
 
 
@@ -48,6 +51,7 @@ class Look:
     classes: np.ndarray
     plate_logit: float
     corners: np.ndarray
+    off_centre: bool
 
 
 @dataclass(eq=False)
@@ -120,13 +124,16 @@ class Spotting:
                 wholes.append(Candidate(image, image_corners(image), _crop_prior(image), True))
                 found.append(wholes[-1])
         self.look([(c, c.corners) for c in wholes])
-        unsure = [
-            c
-            for found in photos
-            for c in found
-            if c.probability < _SURE and c.evidence > self.config.plate_threshold - 2
+        hopeful = [
+            c for found in photos for c in found if c.evidence > self.config.plate_threshold - 3
         ]
-        self.look([(c, with_margin(c.looks[0].corners, m)) for c in unsure for m in _OTHER_MARGINS])
+        for _ in range(_MOVES):
+            views = [(c, c.outline) for c in hopeful if c.looks[0].off_centre]
+            for candidate, _ in views:
+                candidate.looks.clear()
+            self.look(views)
+        unsure = [c for c in hopeful if c.probability < _SURE]
+        self.look([(c, with_margin(c.outline, m)) for c in unsure for m in _OTHER_MARGINS])
         return photos
 
     def propose(self, images: Sequence[np.ndarray]) -> list[list[Candidate]]:
@@ -151,7 +158,9 @@ class Spotting:
         scores, corners = fuse(
             1 / (1 + np.exp(-logits[index])), cell_corners(centres, size, offsets)
         )
-        return [(float(scores[i]), corners[i]) for i in np.flatnonzero(scores)]
+        worth_reading = scores > self.config.proposal_threshold
+        worth_reading[0] = True
+        return [(float(scores[i]), corners[i]) for i in np.flatnonzero(worth_reading)]
 
     def _may_be_a_crop(self, image: np.ndarray, found: list[Candidate]) -> bool:
         if not 0.7 < image.shape[1] / image.shape[0] < 10 or image.shape[1] < 16:
@@ -166,10 +175,19 @@ class Spotting:
             odds = np.exp(reading["text"] - reading["text"].max(axis=1, keepdims=True))
             path = odds.argmax(axis=1)
             to_photo = homography(UNIT, with_margin(corners, CROP_MARGIN))
-            refined = project(UNIT + reading["corners"].reshape(4, 2), to_photo)
+            seen = UNIT + reading["corners"].reshape(4, 2)
+            off_centre = bool((np.abs(seen - _CENTRED) > _PLAY).any())
             probabilities = odds / odds.sum(axis=1, keepdims=True)
             plate_logit = float(reading["plate"][0])
-            candidate.looks.append(Look(probabilities, path[emissions(path)], plate_logit, refined))
+            candidate.looks.append(
+                Look(
+                    probabilities,
+                    path[emissions(path)],
+                    plate_logit,
+                    project(seen, to_photo),
+                    off_centre,
+                )
+            )
         for candidate in dict.fromkeys(candidate for candidate, _ in views):
             candidate.weigh()
 
