@@ -62,6 +62,11 @@ def test_frames_wrong_in_different_places_agree(follow):
     assert event.text == "AB123CD" and event.confidence < 0.9 and len(event.runners_up) == 3
 
 
+def test_part_of_a_plate_is_the_same_vehicle(follow):
+    frames = [[at(text, 300)] for text in ["AB123CD"] * 20 + ["AB1"] * 40 + ["AB123CD"] * 20]
+    assert texts(follow(frames)) == ["AB123CD"]
+
+
 def test_leaving_and_returning_is_a_new_event(follow):
     crossing = [[at("AB123CD", 60 * i)] for i in range(10)]
     assert [e.first_seen for e in follow(crossing + [[]] * 30 + crossing)] == [0, 4]
@@ -103,6 +108,8 @@ def test_time_never_runs_backwards():
 
 def test_a_waiting_car_is_announced_once_even_if_someone_stands_before_it(reader):
     car, tracker = standing("AB123CD", 1)[0], Tracker(reader, snapshots=True)
+    car = car.copy()
+    car[70:110, 80:150] = car[70:110, 330:400] = 240  # Its lamps.
     hidden = car.copy()
     hidden[60:, 165:315] = 90
     frames = [car] * 20 + [hidden] * 60 + [car] * 20 + empty(40) + passing("AB123CD")

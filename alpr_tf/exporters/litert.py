@@ -6,28 +6,42 @@ from collections.abc import Iterator, Sequence
 import keras
 import numpy as np
 import tensorflow as tf
+from ai_edge_litert.interpreter import Interpreter
 
 
-def to_int8(network: keras.Model, examples: Sequence[np.ndarray]) -> bytes:
-    """A graph from one uint8 image to named float outputs. `examples (H, W, 1)` set its ranges."""
+def to_int8(
+    network: keras.Model, examples: Sequence[np.ndarray], float_layers: Sequence[str] = ()
+) -> bytes:
+    """A graph from one uint8 image to named float outputs.
 
-    def calibration() -> Iterator[list[np.ndarray]]:
-        for example in examples:
-            pixels = example[None].astype(np.float32)
-            pixels.flat[:2] = 0, 255  # The input's scale must come out as exactly 1.
-            yield [pixels]
+    `examples (H, W, 1)` set its ranges. The output layers named in `float_layers` stay float.
+    """
+
+    def calibration(count: int | None = None) -> Iterator[list[np.ndarray]]:
+        return ([example[None]] for example in examples[:count])
+
+    def serve(pixels: tf.Tensor) -> dict[str, tf.Tensor]:
+        return dict(network(tf.cast(pixels, tf.float32), training=False))
 
     archive = keras.export.ExportArchive()
     archive.track(network)
-    signature = [tf.TensorSpec((1, *examples[0].shape), tf.float32, "pixels")]
-    archive.add_endpoint(
-        "serving_default", lambda pixels: network(pixels, training=False), signature
-    )
+    signature = [tf.TensorSpec((1, *examples[0].shape), tf.uint8, "pixels")]
+    archive.add_endpoint("serving_default", serve, signature)
     with tempfile.TemporaryDirectory() as folder:
         archive.write_out(folder, verbose=False)
         converter = tf.lite.TFLiteConverter.from_saved_model(folder, ["serving_default"])
         converter.optimizations = [tf.lite.Optimize.DEFAULT]
-        converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS_INT8]
-        converter.inference_input_type = tf.uint8
         converter.representative_dataset = calibration
-        return bytes(converter.convert())
+        graph = bytes(converter.convert())
+        if not float_layers:
+            return graph
+        # Only the converter's debugger can leave nodes out, and it wants their tensors' names.
+        names = [tensor["name"] for tensor in Interpreter(model_content=graph).get_tensor_details()]
+        kept = [name for name in names if any(f"/{layer}/" in name for layer in float_layers)]
+        options = tf.lite.experimental.QuantizationDebugOptions(
+            denylisted_nodes=kept, denylisted_ops=["RESHAPE"]
+        )
+        debugger = tf.lite.experimental.QuantizationDebugger(
+            converter=converter, debug_dataset=lambda: calibration(1), debug_options=options
+        )
+        return bytes(debugger.get_nondebug_quantized_model())

@@ -73,7 +73,11 @@ def random_scene(corpus: Corpus, rng: random.Random) -> Example:
         if target != Target.IGNORED and rng.random() < 0.2:
             _replace(scene, i, corpus.plates.draw(rng), rng)
     for _ in range(rng.choice((0, 0, 1, 1, 2, 3))):
-        _scatter(scene, corpus.signs.draw(rng), None, rng)
+        sign = corpus.signs.draw(rng)
+        height, width = sign.pixels.shape
+        # Only its words tell such a sign from a plate, and that is the reader's work.
+        lookalike = sign.alpha is None and 2.5 < width / height < 5.5
+        _scatter(scene, sign, Target.IGNORED if lookalike else None, rng)
     for _ in range(rng.choice((0, 0, 1, 1, 2))):
         piece, target = corpus.plates.draw(rng), Target.CORNERS
         if corpus.crops and rng.random() < 0.4:

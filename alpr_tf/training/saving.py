@@ -82,6 +82,8 @@ def _write(model: Spotter, folder: Path, samples: Sequence[Sample]) -> None:
     chosen = random.Random(0).sample(list(samples), min(len(samples), 2000))
     corpus = Corpus(chosen, Alphabet(model.config.alphabet))
     examples, _ = next(training_batches(corpus, photos=96, crops=256, seed=0))
-    for part, key in (("detector", "photos"), ("reader", "crops")):
-        (folder / GRAPHS[part]).write_bytes(to_int8(getattr(plain, part), list(examples[key])))
+    (folder / GRAPHS["detector"]).write_bytes(to_int8(plain.detector, list(examples["photos"])))
+    # Character logits reach far below zero, which would leave int8 steps of 2 near the top.
+    reader = to_int8(plain.reader, list(examples["crops"]), float_layers=["characters"])
+    (folder / GRAPHS["reader"]).write_bytes(reader)
     Preset(folder, model.config).write_config()

@@ -65,7 +65,7 @@ STYLES = (
         "LLLDLDD|LL DDD LL|LL.LL*DD|LL*DD.DD|LLL*DDD|LLL DDDD|LAL-DDD"),
         (2.3, 3.2), (0.48, 0.66), _PLAIN, header=0.55, footer=0.5, stroke_share=0.3,
         font="Nummern"),
-    Style("china", 9, _each("PL.AAAAA|PL.AADDD|PL.LDDDD|PL.DDDDD|PL*LDDDDD|PL*LADDDD|"
+    Style("china", 15, _each("PL.AAAAA|PL.AADDD|PL.LDDDD|PL.DDDDD|PL*LDDDDD|PL*LADDDD|"
         "PL.DDDDDL|PL.AAAAA|PL.DDAAA|PL.DDDDX"), (3.0, 3.5), (0.6, 0.72), _CHINESE,
         stroke_share=0.65),
     Style("malaysia", 5, _each(

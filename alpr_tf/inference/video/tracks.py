@@ -81,20 +81,18 @@ class Track:
         """How badly `plate` fits this track, or None if it is another vehicle's."""
         unseen = time - self.last_seen
         ahead = centre(self.plate) + self._velocity * min(unseen, 1.0)
-        distance = min(abs(centre(plate) - at) for at in (ahead, centre(self.plate))) / _width(
-            plate
-        )
-        lesser = min(plate.confidence, self.confidence)
-        text = fold(plate.text)
-        if distance > 4 and text != fold(self.text) and len(set(text) - set(fold(self.text))) > 2:
+        nearest = min(abs(centre(plate) - at) for at in (ahead, centre(self.plate)))
+        distance, lesser = nearest / _width(plate), min(plate.confidence, self.confidence)
+        text, known = fold(plate.text), {fold(self.text), fold(self.plate.text)}
+        if distance > 4 and all(len(set(text) - set(other)) > 2 for other in known):
             return None
-        edits = min(edit_distance(text, fold(t)) for t in {self.text, self.plate.text})
+        edits = min(edit_distance(text, other) for other in known)
         unlike = edits / max(len(text), len(self.text))
-        if (
-            unseen > gap and self.missed > 2
-        ):  # Only a vehicle that never left is remembered so long.
-            same = distance < 0.5 and unlike < (0.5 if lesser < _SURE else 0.01)
-        elif edits == 0:
+        in_part = any(text in other or other in text for other in known)
+        if unseen > gap and self.missed > 2:
+            # Only a vehicle that never left is remembered for so long.
+            same = distance < 0.5 and (in_part or (unlike < 0.5 and lesser < _SURE))
+        elif edits == 0 or (in_part and distance < 1.5):
             same = True
         elif lesser >= _SURE:  # Two sure, different texts: a fleet's plates differ by one digit.
             same = edits <= 2 and distance < 0.7 and unseen < 0.5
