@@ -71,9 +71,7 @@ def test_text_probability_equals_the_sum_over_paths():
             assert tuple(np.array(path)[emissions(np.array(path))]) == text
             totals[text] = totals.get(text, 0) + probabilities[range(5), path].prod()
         for text, total in totals.items():
-            assert text_probability(probabilities, np.array(text, int)) == pytest.approx(
-                total, 1e-4, abs=1e-6
-            )
+            assert text_probability(probabilities, np.array(text, int)) == pytest.approx(total)
 
 
 def test_alphabet_round_trip():

@@ -16,15 +16,13 @@ def text_probability(probabilities: np.ndarray, classes: np.ndarray) -> float:
     """The probability of a text, summed over all its paths through `probabilities (T, C)`."""
     states = np.full(2 * len(classes) + 1, BLANK)
     states[1::2] = classes
-    may_skip = [False, False, *(states[2:] != states[:-2]).tolist()]
-    # Few states carry any weight at a step, so following just those beats array arithmetic.
-    alive = {0: 1.0}
-    for step in probabilities[:, states].tolist():
-        reached: dict[int, float] = {}
-        for state, weight in alive.items():
-            for target in range(state, min(state + 3, len(step))):
-                if target < state + 2 or may_skip[target]:
-                    reached[target] = reached.get(target, 0.0) + weight * step[target]
-        least = 1e-7 * max(reached.values(), default=0.0)
-        alive = {state: weight for state, weight in reached.items() if weight > least}
-    return min(1.0, sum(weight for state, weight in alive.items() if state >= len(states) - 2))
+    index = np.arange(len(states))
+    moves = np.eye(len(states)) + np.eye(len(states), k=1)
+    moves[index[:-2], index[2:]] = states[2:] != states[:-2]
+    # The forward algorithm is a product of one matrix a step. Taking pairs saves Python's time.
+    steps = moves * probabilities[:, None, states]
+    while len(steps) > 1:
+        if len(steps) % 2:
+            steps[-2] = steps[-2] @ steps[-1]
+        steps = steps[:-1:2] @ steps[1::2]
+    return min(1.0, float(steps[0, 0, -2:].sum()))

@@ -60,6 +60,6 @@ def project(points: np.ndarray, matrix: np.ndarray) -> np.ndarray:
 
 def with_margin(corners: Any, margin: tuple[float, float], xp: Any = np) -> Any:
     """Grow `(..., 4, 2)` on each side, by shares of its width and of its height."""
-    across = corners - xp.flip(xp.roll(corners, 2, axis=-2), axis=-2)
-    down = corners - xp.flip(corners, axis=-2)
+    across = corners - xp.take(corners, [1, 0, 3, 2], axis=-2)
+    down = corners - xp.take(corners, [3, 2, 1, 0], axis=-2)
     return corners + margin[0] * across + margin[1] * down
