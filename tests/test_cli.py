@@ -174,3 +174,8 @@ def test_evaluate(run):
 def test_models(run):
     assert run("models")[1].splitlines()[1].startswith("spotter")
     assert rows(run("models", "--json")[1])[0]["name"] == "spotter"
+
+
+def test_a_url_is_refused_without_its_password(run):
+    status, out, err = run("read", "rtsp://me:hunter2@camera/main", "--json")
+    assert (status, out) == (2, "") and "only track" in err and "hunter2" not in err

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import TextIO, TypeVar
 
+from alpr_tf.core.errors import AlprError
 from alpr_tf.core.folders import Input, find_inputs
 from alpr_tf.core.presets import DEFAULT_MODEL
 from alpr_tf.core.urls import is_url, without_secrets

@@ -16,8 +16,8 @@ class SpotterConfig:
     detail: float = 176.0
     max_plates: int = 8
     cell_threshold: float = 0.15
-    proposal_threshold: float = 0.28
-    plate_threshold: float = 0.0
+    proposal_threshold: float = 0.24
+    plate_threshold: float = 2.0
     min_confidence: float = 0.02
     calibration: tuple[float, ...] = (1.0, 0.0, 0.0)
 

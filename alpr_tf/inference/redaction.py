@@ -17,7 +17,7 @@ from alpr_tf.core.parallel import ordered_map
 from alpr_tf.inference.reader import READ_AHEAD_PIXELS, PlateReader
 from alpr_tf.inference.spotting import Spotting
 
-_MARGIN, _DOUBTFUL_MARGIN = (0.07, 0.14), (0.16, 0.35)
+_MARGIN, _DOUBTFUL_MARGIN = (0.08, 0.18), (0.16, 0.35)
 _SMALL = 0.012
 GREY = 110
 _LIKELY, _LEAST_EVIDENCE = 0.45, -4.0
@@ -42,20 +42,17 @@ class Redactor:
         near, small = self._near.candidates([grey])[0], _SMALL * grey.size
         far = [c for c in self._far.propose([grey])[0] if area(enclosing_box(c.corners)) < small]
         self._far.look([(candidate, candidate.corners) for candidate in far])
-        outlines = [with_margin(c.outline, _MARGIN) for c in self._near.choose(near)]
-        # The reader can't vouch for a plate too small to read, and a small cover costs little.
-        outlines += [
-            with_margin(corners, _DOUBTFUL_MARGIN)
-            for c in near + far
-            for corners in (c.corners, c.outline)
-            if area(enclosing_box(corners)) < small
-            and (c.evidence > _LEAST_EVIDENCE or c.score > _LIKELY)
-        ]
-        outlines += [
-            with_margin(c.corners, _MARGIN)
-            for c in near
-            if c.score > _LIKELY and not c.is_whole_image
-        ]
+        readable = [c for c in self._near.choose(near) if self._near.is_legible(c)]
+        outlines = [with_margin(c.outline, _MARGIN) for c in readable]
+        for candidate in near + far:
+            both = (candidate.corners, candidate.outline)
+            size = max(area(enclosing_box(corners)) for corners in both) / small
+            likely = candidate.score > _LIKELY and not candidate.is_whole_image
+            # The reader can't vouch for a plate too small to read, and a small cover costs little.
+            if size < 1 and (likely or candidate.evidence > _LEAST_EVIDENCE * (1 - size) ** 2):
+                outlines += [with_margin(corners, _DOUBTFUL_MARGIN) for corners in both]
+            elif likely and candidate not in readable:
+                outlines.append(with_margin(candidate.corners, _MARGIN))
         return enclosing_box(np.array(outlines).reshape(-1, 4, 2))
 
     def redact(self, source: Source) -> tuple[np.ndarray, int]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from alpr_tf.core.alphabet import Alphabet
+from alpr_tf.core.alphabet import Alphabet, fold
 from alpr_tf.core.cells import cell_centres, cell_corners, fuse
 from alpr_tf.core.config import SpotterConfig
 from alpr_tf.core.ctc import emissions, text_probability
@@ -27,6 +27,7 @@ from alpr_tf.inference.runtimes import Network, Outputs
 
 _MAX_CELLS = 2048
 _SURE = 0.95
+_CODE_EVIDENCE = 3.0
 _MOVES = 2
 _PLAY = (0.06, 0.25)
 _CENTRED = (UNIT + CROP_MARGIN) / (1 + 2 * np.array(CROP_MARGIN))
@@ -66,8 +67,9 @@ class Candidate:
     classes: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
     probability: float = 0.0
     plate_logit: float = 0.0
+    is_code: bool = False
 
-    def weigh(self) -> None:
+    def weigh(self, alphabet: Alphabet) -> None:
         """Take the text that the looks find likeliest on average."""
         self.probability = -1.0
         for classes in {look.classes.tobytes(): look.classes for look in self.looks}.values():
@@ -77,6 +79,9 @@ class Candidate:
             if mean > self.probability:
                 self.classes, self.probability = classes, mean
         self.plate_logit = sum(look.plate_logit for look in self.looks) / len(self.looks)
+        text = fold(alphabet.decode(self.classes))
+        mixed = any(c in "23456789" for c in text) and not text.isdigit()
+        self.is_code = mixed and len(text) >= 5 and self.probability > 0.3
 
     @property
     def outline(self) -> np.ndarray:
@@ -85,8 +90,11 @@ class Candidate:
 
     @property
     def evidence(self) -> float:
-        """How strongly both networks hold this to be a plate."""
-        return self.plate_logit + 2 * logit(self.score)
+        """How strongly both networks hold this to be a plate.
+
+        Signs mostly hold words or numbers, so a clear mix of letters and digits counts as well.
+        """
+        return self.plate_logit + 2 * logit(self.score) + _CODE_EVIDENCE * self.is_code
 
     @property
     def features(self) -> tuple[float, float, float]:
@@ -109,10 +117,8 @@ class Spotting:
         self._patterns = Patterns(patterns, self._alphabet)
 
     def __call__(self, images: Sequence[np.ndarray]) -> list[list[Plate]]:
-        photos = [[self.plate(c) for c in self.choose(found)] for found in self.candidates(images)]
-        return [
-            [p for p in plates if p.confidence >= self.config.min_confidence] for plates in photos
-        ]
+        photos = map(self.choose, self.candidates(images))
+        return [[self.plate(c) for c in chosen if self.is_legible(c)] for chosen in photos]
 
     def candidates(self, images: Sequence[np.ndarray]) -> list[list[Candidate]]:
         """Everything in each photo that was worth reading."""
@@ -189,7 +195,7 @@ class Spotting:
                 )
             )
         for candidate in dict.fromkeys(candidate for candidate, _ in views):
-            candidate.weigh()
+            candidate.weigh(self._alphabet)
 
     def choose(self, found: list[Candidate]) -> list[Candidate]:
         """The candidates that are plates, most confident first, without overlaps."""
@@ -213,6 +219,9 @@ class Spotting:
             w * x for w, x in zip(self.config.calibration, candidate.features, strict=True)
         )
         return 1 / (1 + math.exp(-weighed))
+
+    def is_legible(self, candidate: Candidate) -> bool:
+        return self.confidence(candidate) >= self.config.min_confidence
 
     def plate(self, candidate: Candidate) -> Plate:
         height, width = candidate.image.shape

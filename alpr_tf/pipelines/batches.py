@@ -2,7 +2,6 @@
 
 import multiprocessing
 import random
-from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -63,11 +62,7 @@ def _work(out: Any, corpus: Corpus, photos: int, crops: int, seed: int) -> None:
 def forked_batches(
     corpus: Corpus, photos: int, crops: int, seed: int, workers: int
 ) -> Iterator[Batch]:
-    """Batches from `workers` processes. Call it before Keras touches a GPU, since it forks.
-
-    A GPU outruns the workers, and a recent batch teaches it more than waiting does, so up to
-    every second batch is a repeat.
-    """
+    """Batches from `workers` processes. Call it before Keras touches a GPU, since it forks."""
     context = multiprocessing.get_context("fork")
     made: Any = context.Queue(8 * workers)
     for worker in range(workers):
@@ -75,14 +70,8 @@ def forked_batches(
         context.Process(target=_work, args=arguments, daemon=True).start()
 
     def batches() -> Iterator[Batch]:
-        recent: deque[Batch] = deque(maxlen=400)
-        while True:
-            batch = made.get()
-            if isinstance(batch, Exception):
-                raise batch
+        while not isinstance(batch := made.get(), Exception):
             yield batch
-            recent.append(batch)
-            if len(recent) > 100 and made.qsize() < 4 * workers:
-                yield recent.popleft()
+        raise batch
 
     return batches()
