@@ -26,7 +26,8 @@ from alpr_tf.core.resample import CROP_MARGIN, crop_plate, detector_size, shrink
 from alpr_tf.inference.runtimes import Network, Outputs
 
 _MAX_CELLS = 2048
-_SURE = 0.95
+_SURE = 0.9
+_DOUBT = 1.0
 _CODE_EVIDENCE = 3.0
 _MOVES = 2
 _PLAY = (0.06, 0.25)
@@ -131,7 +132,10 @@ class Spotting:
                 found.append(wholes[-1])
         self.look([(c, c.corners) for c in wholes])
         hopeful = [
-            c for found in photos for c in found if c.evidence > self.config.plate_threshold - 3
+            c
+            for found in photos
+            for c in found
+            if c.evidence > self.config.plate_threshold - _DOUBT
         ]
         for _ in range(_MOVES):
             views = [(c, c.outline) for c in hopeful if c.looks[0].off_centre]

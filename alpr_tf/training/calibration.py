@@ -16,8 +16,11 @@ from alpr_tf.inference.spotting import Spotting
 
 def calibrate(spotting: Spotting, samples: Sequence[Sample]) -> tuple[float, ...]:
     """`SpotterConfig.calibration`, from photos that the model did not train on."""
-    features, right = zip(*_outcomes(spotting, samples), strict=True)
-    return tuple(logistic_regression(np.array(features), np.array(right)).round(4).tolist())
+    features, right = map(np.array, zip(*_outcomes(spotting, samples), strict=True))
+    weights = logistic_regression(features, right)
+    if weights[1] < 0:  # So few false alarms are seen that chance can favour weak evidence.
+        weights = logistic_regression(features * (1, 0, 1), right)
+    return tuple(weights.round(4).tolist())
 
 
 def logistic_regression(features: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
