@@ -12,11 +12,11 @@ from alpr_tf.evaluation.evaluate import evaluate
 from alpr_tf.training.holdout import hold_out
 
 FLOORS = {
-    "openalpr": (97, 80),
-    "two-row": (97, 70),
-    "ccpd": (97, 85),
-    "malaysia": (97, 85),
-    "tight-crops": (97, 85),
+    "openalpr": (99, 95),
+    "two-row": (99, 91.5),
+    "ccpd": (98.5, 97.5),
+    "malaysia": (98, 96.5),
+    "tight-crops": (99, 89),
 }
 
 

@@ -51,7 +51,7 @@ class Redactor:
             # The reader can't vouch for a plate too small to read, and a small cover costs little.
             if size < 1 and (likely or candidate.evidence > _LEAST_EVIDENCE * (1 - size) ** 2):
                 outlines += [with_margin(corners, _DOUBTFUL_MARGIN) for corners in both]
-            elif likely and candidate not in readable:
+            elif likely and candidate.evidence > 0 and candidate not in readable:
                 outlines.append(with_margin(candidate.corners, _MARGIN))
         return enclosing_box(np.array(outlines).reshape(-1, 4, 2))
 

@@ -1,6 +1,7 @@
 """One plate followed across frames: where it is going, and whether a reading is of it."""
 
 import uuid
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
@@ -83,19 +84,26 @@ class Track:
         ahead = centre(self.plate) + self._velocity * min(unseen, 1.0)
         nearest = min(abs(centre(plate) - at) for at in (ahead, centre(self.plate)))
         distance, lesser = nearest / _width(plate), min(plate.confidence, self.confidence)
-        text, known = fold(plate.text), {fold(self.text), fold(self.plate.text)}
+        text, known = fold(plate.text), {fold(self.text)}
+        if unseen < 0.5 and distance < 1.5:
+            known.add(fold(self.plate.text))
         if distance > 4 and all(len(set(text) - set(other)) > 2 for other in known):
             return None
         edits = min(edit_distance(text, other) for other in known)
-        unlike = edits / max(len(text), len(self.text))
-        in_part = any(text in other or other in text for other in known)
+        longer = max(len(text), len(self.text))
+        unlike = edits / longer
+        if lesser < _UNSURE and distance < 3:  # A poor view may jumble two rows.
+            shared = (Counter(text) & Counter(fold(self.text))).total()
+            unlike = min(unlike, 1.1 - shared / longer)
+        in_part = any(_within(text, other) or _within(other, text) for other in known)
         if unseen > gap and self.missed > 2:
             # Only a vehicle that never left is remembered for so long.
             same = distance < 0.5 and (in_part or (unlike < 0.5 and lesser < _SURE))
         elif edits == 0 or (in_part and distance < 1.5):
             same = True
         elif lesser >= _SURE:  # Two sure, different texts: a fleet's plates differ by one digit.
-            same = edits <= 2 and distance < 0.7 and unseen < 0.5
+            reach = 0.7 if self.frames > 1 else 5  # One frame gives no speed.
+            same = edits <= 2 and distance < reach and unseen < 0.5
         else:
             same = (
                 unlike < 0.3
@@ -144,6 +152,12 @@ class Track:
             self._last_utc,
             picture() if picture else None,
         )
+
+
+def _within(part: str, whole: str) -> bool:
+    """Whether `part` is `whole` with characters left out, as when some of a plate is hidden."""
+    rest = iter(whole)
+    return all(character in rest for character in part)
 
 
 def _quality(plate: Plate) -> float:
