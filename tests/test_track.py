@@ -139,8 +139,22 @@ def test_a_slow_reader_gets_the_newest_frames():
         frames = live.live_frames(f"http://{host}/", None, threading.Event())
         next(filter(None, frames))
         assert sent.wait(60)
-        assert next(filter(None, frames)).time > 3
+        assert next(filter(None, frames)).time > 1.5
         frames.close()
+
+
+def test_motion_jpeg_is_timed_by_arrival():
+    def slowly():
+        for i, frame in enumerate(empty(80)):
+            time.sleep(0.2 * (i > 60))
+            yield frame
+
+    with serve(lambda request, _: camera(request, slowly(), hold=5)) as host:
+        frames = live.live_frames(f"http://{host}/", None, threading.Event())
+        first = next(filter(None, frames))
+        last = next(f for f in frames if f and (f.utc - first.utc).total_seconds() > 3.5)
+        frames.close()
+    assert last.time - first.time == pytest.approx((last.utc - first.utc).total_seconds(), abs=0.2)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")

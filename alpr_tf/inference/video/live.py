@@ -62,9 +62,10 @@ def _reconnecting(url: str, video: Video | None, done: threading.Event) -> Itera
                     if done.is_set():
                         return
                     now = time.monotonic()
+                    stamp = frame.time if connection.has_timestamps else now
                     if offset is None:
-                        offset = last_time + now - (last_arrival or now) - frame.time
-                    last_time, last_arrival = frame.time + offset, now
+                        offset = last_time + now - (last_arrival or now) - stamp
+                    last_time, last_arrival = stamp + offset, now
                     yield replace(frame, time=last_time, utc=datetime.now(UTC))
                 problem = f"{connection.name}: the stream ended"
         except VideoError as error:

@@ -16,6 +16,7 @@ from alpr_tf.inference.video.timeline import Timeline
 
 SILENCE_SECONDS = 10.0
 _SCHEMES = ("rtsp", "rtsps", "http", "https")
+_UNTIMED = ("mpjpeg", "mjpeg", "jpeg_pipe", "h264", "hevc")
 _STREAM_OPTIONS = {"rtsp_transport": "tcp", "analyzeduration": "1000000"}
 
 
@@ -68,6 +69,8 @@ class Video:
         self.is_live = (source.lower().startswith("rtsp") and is_url(source)) or (
             is_url(source) and not self.container.duration
         )
+        # FFmpeg numbers the frames of these at 25 a second, whatever the camera's rate.
+        self.has_timestamps = self.container.format.name not in _UNTIMED
         self.stream.thread_count = threads
         self.stream.thread_type = "SLICE" if self.is_live else "AUTO"  # Frame threads add delay.
         self.rate = self.stream.guessed_rate or self.stream.average_rate or Fraction(25)
