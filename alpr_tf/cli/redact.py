@@ -6,13 +6,12 @@ from pathlib import Path
 
 from alpr_tf.cli import common
 from alpr_tf.core.errors import AlprError, ImageError
-from alpr_tf.core.folders import VIDEO_SUFFIXES, WRITABLE_VIDEO_SUFFIXES
+from alpr_tf.core.folders import MEDIA_SUFFIXES, WRITABLE_VIDEO_SUFFIXES, is_video
 from alpr_tf.core.images import MAX_PIXELS, SUFFIXES, count_pixels
 from alpr_tf.core.outputs import OutputFolder
 from alpr_tf.core.parallel import ordered_map
 from alpr_tf.inference.redaction import Redactor
 
-_MEDIA = SUFFIXES | VIDEO_SUFFIXES
 _KEPT = SUFFIXES | set(WRITABLE_VIDEO_SUFFIXES)
 
 
@@ -26,9 +25,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     redactor = Redactor(common.open_reader(args))
-    inputs, failed = common.inputs_of(args.paths, _MEDIA)
+    inputs, failed = common.inputs_of(args.paths, MEDIA_SUFFIXES)
     folder = None
-    if args.out.suffix.lower() not in _MEDIA or args.out.is_dir():
+    if args.out.suffix.lower() not in MEDIA_SUFFIXES or args.out.is_dir():
         folder = OutputFolder(args.out, inputs, "redact", _KEPT)
     elif len(args.paths) > 1 or Path(args.paths[0]).is_dir():
         raise AlprError(f"{args.out} names one file; redact several into a folder")
@@ -41,8 +40,8 @@ def run(args: argparse.Namespace) -> int:
             return f"{source}: {str(error).removeprefix(f'{source}: ')}", False
 
     sources = [item.path for item in inputs]
-    photos = [source for source in sources if Path(source).suffix.lower() not in VIDEO_SUFFIXES]
-    videos = [source for source in sources if Path(source).suffix.lower() in VIDEO_SUFFIXES]
+    photos = [source for source in sources if not is_video(source)]
+    videos = filter(is_video, sources)
     in_threads = ordered_map(redact, photos, redactor.reader.threads, _pixels, MAX_PIXELS // 2)
     for message, done in common.progress(chain(in_threads, map(redact, videos)), len(sources)):
         if done:

@@ -22,6 +22,7 @@ VIDEO_SUFFIXES = frozenset(
         ".3gp",
     }
 )
+MEDIA_SUFFIXES = SUFFIXES | VIDEO_SUFFIXES
 OUTPUT_MARKER = ".alpr-tf-output"
 """A folder that holds this file holds our own pictures, and is not searched."""
 
@@ -32,6 +33,10 @@ class Input:
 
     path: str
     root: str | None = None
+
+
+def is_video(path: str | Path) -> bool:
+    return Path(path).suffix.lower() in VIDEO_SUFFIXES
 
 
 def find_inputs(paths: Iterable[str], suffixes: frozenset[str] = SUFFIXES) -> Iterator[Input]:

@@ -5,8 +5,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from alpr_tf.core.errors import AlprError
-from alpr_tf.core.folders import OUTPUT_MARKER, VIDEO_SUFFIXES, Input
-from alpr_tf.core.images import SUFFIXES
+from alpr_tf.core.folders import MEDIA_SUFFIXES, OUTPUT_MARKER, Input, is_video
 
 
 class OutputFolder:
@@ -26,8 +25,7 @@ class OutputFolder:
             if Path(place).resolve().is_relative_to(real):
                 raise AlprError(f"{place} lies in {folder}; {purpose} into another folder")
         ours = marker.exists() and marker.read_bytes() == purpose.encode()
-        media = SUFFIXES | VIDEO_SUFFIXES
-        if not ours and any(file.suffix.lower() in media for file in folder.rglob("*")):
+        if not ours and any(file.suffix.lower() in MEDIA_SUFFIXES for file in folder.rglob("*")):
             raise AlprError(f"{folder} holds other photos; {purpose} into a new or empty folder")
         folder.mkdir(parents=True, exist_ok=True)
         marker.write_bytes(purpose.encode())
@@ -54,7 +52,7 @@ def _targets(folder: Path, inputs: Sequence[Input], kept: Collection[str]) -> di
     for item in inputs:
         if item.path not in targets:
             name = os.path.relpath(item.path, base)
-            added = ".mkv" if Path(name).suffix.lower() in VIDEO_SUFFIXES else ".jpg"
+            added = ".mkv" if is_video(name) else ".jpg"
             while Path(name).suffix.lower() not in kept or name.casefold() in taken:
                 name += added
             taken.add(name.casefold())

@@ -10,7 +10,7 @@ import numpy as np
 
 from alpr_tf.core.errors import AlprError, ImageError
 from alpr_tf.core.files import is_same_file
-from alpr_tf.core.folders import VIDEO_SUFFIXES
+from alpr_tf.core.folders import is_video
 from alpr_tf.core.geometry import area, enclosing_box, intersection, with_margin
 from alpr_tf.core.images import Source, load_image, save_image
 from alpr_tf.core.parallel import ordered_map
@@ -76,7 +76,7 @@ class Redactor:
         source, target = Path(source), Path(target)
         if is_same_file(source, target):
             raise AlprError(f"{target} is the input; redact into another file")
-        if source.suffix.lower() in VIDEO_SUFFIXES:
+        if is_video(source):
             return self._redact_video(source, target)
         pixels, count = self.redact(source.absolute())
         save_image(pixels, target)

@@ -11,7 +11,7 @@ from alpr_tf.core.plate import Plate
 from alpr_tf.inference.reader import PlateReader
 from alpr_tf.inference.video.events import Event
 from alpr_tf.inference.video.timeline import Timeline
-from alpr_tf.inference.video.tracks import Moment, Track, centre
+from alpr_tf.inference.video.tracks import SURE, Moment, Track, centre
 
 _GLIMPSE = 0.19
 _LONGEST_WAIT = 5.0
@@ -92,15 +92,15 @@ class Tracker:
         return [p for p in plates if x1 <= centre(p).real <= x2 and y1 <= centre(p).imag <= y2]
 
     def _has_left(self, track: Track, time: float) -> bool:
-        absent = track.missed > 2 and time - track.present_at > self._gap
-        return absent or (track.missed > 2 and time - track.last_seen > _LONGEST_HIDDEN)
+        absent = track.is_lost(time, self._gap) and time - track.present_at > self._gap
+        return absent or track.is_lost(time, _LONGEST_HIDDEN)
 
     def _is_due(self, track: Track, time: float) -> bool:
         """A moving plate is waited for, since its best view may be yet to come."""
-        if time - track.last_seen > self._gap and track.missed > 2:
+        if track.is_lost(time, self._gap):
             return True
         waited = track.last_seen - track.first_seen
-        if track.confidence >= 0.9:
+        if track.confidence >= SURE:
             return track.stable and (track.standing or waited > _LONGEST_WAIT)
         return track.stable and track.last_seen - track.moved_at > 2.0
 

@@ -14,7 +14,7 @@ from alpr_tf.core.plate import Plate
 from alpr_tf.core.resample import warp
 from alpr_tf.inference.video.events import Event, Vote
 
-_SURE, _UNSURE = 0.9, 0.6
+SURE, _UNSURE = 0.9, 0.6
 _STEP = 0.15
 """A move of this many plate widths is more than the jitter of a standing plate."""
 
@@ -78,6 +78,10 @@ class Track:
         """Cameras write along the top and bottom of the picture, and what they write stays put."""
         return self._on_rim and self.moves < 4
 
+    def is_lost(self, time: float, seconds: float) -> bool:
+        """Unseen for that long, and for so many frames that a pause is not the cause."""
+        return self.missed > 2 and time - self.last_seen > seconds
+
     def cost(self, plate: Plate, time: float, gap: float) -> float | None:
         """How badly `plate` fits this track, or None if it is another vehicle's."""
         unseen = time - self.last_seen
@@ -96,12 +100,12 @@ class Track:
             shared = (Counter(text) & Counter(fold(self.text))).total()
             unlike = min(unlike, 1.1 - shared / longer)
         in_part = any(_within(text, other) or _within(other, text) for other in known)
-        if unseen > gap and self.missed > 2:
+        if self.is_lost(time, gap):
             # Only a vehicle that never left is remembered for so long.
-            same = distance < 0.5 and (in_part or (unlike < 0.5 and lesser < _SURE))
+            same = distance < 0.5 and (in_part or (unlike < 0.5 and lesser < SURE))
         elif edits == 0 or (in_part and distance < 1.5):
             same = True
-        elif lesser >= _SURE:  # Two sure, different texts: a fleet's plates differ by one digit.
+        elif lesser >= SURE:  # Two sure, different texts: a fleet's plates differ by one digit.
             reach = 0.7 if self.frames > 1 else 5  # One frame gives no speed.
             same = edits <= 2 and distance < reach and unseen < 0.5
         else:
