@@ -6,6 +6,7 @@ import logging
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from typing import NoReturn
 
 from alpr_tf import __version__
@@ -13,6 +14,7 @@ from alpr_tf.core.errors import AlprError
 from alpr_tf.core.urls import without_secrets
 
 _WRONG_USAGE, _INTERRUPTED, _CLOSED_PIPE = 2, 130, 141
+_COMMANDS = ("read", "track", "redact", "classify", "models", "data", "train", "evaluate", "export")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -42,13 +44,13 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _parser() -> argparse.ArgumentParser:
-    from alpr_tf.cli import evaluate, models, read, redact, track
-
     parser = _Parser(prog="alpr-tf", description="Read vehicle licence plates.")
     parser.add_argument("--version", action="version", version=f"alpr-tf {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (read, track, redact, evaluate, models):
-        name = module.__name__.rpartition(".")[2]
+    for name in _COMMANDS:
+        if not os.path.exists(os.path.join(os.path.dirname(__file__), name + ".py")):  # TEMP
+            continue
+        module = import_module(f"alpr_tf.cli.{name}")
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)
         command.set_defaults(run=module.run)

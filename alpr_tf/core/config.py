@@ -1,14 +1,33 @@
-"""What a `spotter` preset says about itself, beside its weights."""
+"""What a preset says about its model, beside its weights."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar, Self
 
 from alpr_tf.core.alphabet import DEFAULT_CHARACTERS
 
 
 @dataclass(frozen=True)
-class SpotterConfig:
+class ModelConfig:
+    """A family's settings. `graphs` names the LiteRT files of its presets."""
+
+    architecture: ClassVar[str]
+    graphs: ClassVar[tuple[str, ...]] = ()
+
+    @classmethod
+    def from_dict(cls, values: dict[str, Any]) -> Self:
+        return cls(**{name: _frozen(value) for name, value in values.items()})
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list | tuple) else value
+
+
+@dataclass(frozen=True)
+class SpotterConfig(ModelConfig):
     """The architecture, thresholds and calibration. `docs/presets.md` describes each field."""
+
+    architecture = "spotter"
+    graphs = ("detector", "reader")
 
     alphabet: str = DEFAULT_CHARACTERS
     detector_filters: tuple[int, ...] = (32, 32, 64, 96)
@@ -20,10 +39,3 @@ class SpotterConfig:
     plate_threshold: float = 2.0
     min_confidence: float = 0.02
     calibration: tuple[float, ...] = (1.0, 0.0, 0.0)
-
-    @classmethod
-    def from_dict(cls, values: dict[str, Any]) -> "SpotterConfig":
-        fields: dict[str, Any] = {
-            k: tuple(v) if isinstance(v, list) else v for k, v in values.items()
-        }
-        return cls(**fields)

@@ -10,7 +10,7 @@ import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 
 from alpr_tf.core.errors import AlprError, PresetError
-from alpr_tf.core.presets import GRAPHS, Preset
+from alpr_tf.core.presets import Preset
 
 Outputs = dict[str, np.ndarray]
 RUNTIMES = ("litert", "keras")
@@ -93,7 +93,7 @@ class KerasNetwork:
 def load_networks(preset: Preset, runtime: str) -> tuple[Network, Network]:
     """The detector and the reader."""
     if runtime == "litert":
-        detector, reader = (LiteNetwork(preset.folder / file) for file in GRAPHS.values())
+        detector, reader = map(LiteNetwork, preset.graphs.values())
         return detector, reader
     if runtime == "keras":
         from alpr_tf.models.registry import load_model

@@ -1,55 +1,77 @@
 """Creating models by name."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
-import keras
 import numpy as np
 
 from alpr_tf.core.alphabet import Alphabet, clean
+from alpr_tf.core.config import ModelConfig
 from alpr_tf.core.errors import AlprError
-from alpr_tf.core.presets import DEFAULT_MODEL, WEIGHTS, ModelName, Preset, open_preset
+from alpr_tf.core.presets import DEFAULT_MODEL, ModelName, Preset, open_preset
+from alpr_tf.models.base import ZooModel
+from alpr_tf.models.classifier import Classifier
+from alpr_tf.models.joint import Joint
 from alpr_tf.models.spotter import Spotter
-from alpr_tf.models.weights import assign_weights, read_weights
+from alpr_tf.models.weights import assign_weights, named_weights, read_weights
 
-_FINE_TUNING_RATE, _TRAINING_RATE = 1e-4, 1e-3
-_CLASSIFIER = "reader/characters"
+_MODELS = {model.config_class: model for model in (Spotter, Joint, Classifier)}
 
 
 def create_model(
-    name: ModelName = DEFAULT_MODEL, pretrained: bool = True, *, alphabet: str | None = None
-) -> Spotter:
+    name: ModelName = DEFAULT_MODEL,
+    pretrained: bool = True,
+    *,
+    alphabet: str | None = None,
+    classes: Sequence[str] | None = None,
+) -> ZooModel:
     """A compiled Keras model, ready for `fit` on `load_dataset`.
 
     Args:
         name: One of `list_models()`, or a folder that `save_preset` wrote.
         pretrained: Whether to load its weights, or only its architecture.
         alphabet: All the characters to read. Those that the model knows keep their weights.
+        classes: The same for a character classifier: the names of all its classes.
     """
     preset = open_preset(name)
-    if alphabet is not None and alphabet != clean(alphabet):
-        raise AlprError("an alphabet holds only capitals and digits, with no spaces or dashes")
-    if pretrained:
-        model = load_model(preset, alphabet)
-    else:
-        model = Spotter(replace(preset.config, alphabet=alphabet or preset.config.alphabet))
-    rate = _FINE_TUNING_RATE if pretrained else _TRAINING_RATE
-    model.compile(keras.optimizers.Adam(rate, global_clipnorm=10.0))
+    config = _with_classes(preset.config, alphabet, classes)
+    model = load_model(preset, config) if pretrained else build_model(config)
+    model.compile_default(pretrained)
     return model
 
 
-def load_model(preset: Preset, alphabet: str | None = None) -> Spotter:
-    """A preset's model with its weights, not compiled."""
-    known = preset.config.alphabet
-    wanted = Alphabet(known if alphabet is None else alphabet).characters
-    model, arrays = (
-        Spotter(replace(preset.config, alphabet=wanted)),
-        read_weights(preset.folder / WEIGHTS),
-    )
-    if wanted != known:
-        for part in ("kernel", "bias"):
-            old = arrays[f"{_CLASSIFIER}/{part}"]
-            average = old[..., 1:].mean(axis=-1)
-            columns = [old[..., known.index(c) + 1] if c in known else average for c in wanted]
-            arrays[f"{_CLASSIFIER}/{part}"] = np.stack([old[..., 0], *columns], axis=-1)
+def build_model(config: ModelConfig) -> ZooModel:
+    """The architecture of a config, with new weights and not compiled."""
+    return _MODELS[type(config)](config)
+
+
+def load_model(preset: Preset, config: ModelConfig | None = None) -> ZooModel:
+    """A preset's model with its weights, not compiled. `config` may give it other classes."""
+    arrays, model = read_weights(preset.weights), build_model(config or preset.config)
+    known, wanted = map(model.class_names, (preset.config, model.config))
+    if wanted != known and model.class_layer is not None:
+        for name, variable in named_weights(model).items():
+            if name in arrays and any(variable is v for v in model.class_layer.weights):
+                old = arrays[name]
+                average = old[..., 1:].mean(axis=-1)
+                columns = [old[..., known.index(c)] if c in known else average for c in wanted]
+                arrays[name] = np.stack(columns, axis=-1)
     assign_weights(model, arrays)
     return model
+
+
+def _with_classes(config: Any, alphabet: str | None, classes: Sequence[str] | None) -> Any:
+    if alphabet is not None:
+        if not hasattr(config, "alphabet"):
+            raise AlprError("a character classifier takes classes=, not alphabet=")
+        if alphabet != clean(alphabet):
+            raise AlprError("an alphabet holds only capitals and digits, with no spaces or dashes")
+        config = replace(config, alphabet=Alphabet(alphabet).characters)
+    if classes is not None:
+        if not hasattr(config, "classes"):
+            raise AlprError("a plate model takes alphabet=, not classes=")
+        if len(classes) < 2 or len(set(classes)) != len(classes):
+            raise AlprError("a classifier needs at least two classes, and each only once")
+        config = replace(config, classes=tuple(classes))
+    return config

@@ -1,6 +1,5 @@
 """`spotter`: a dense corner detector on the shrunken photo, then a two-row CTC reader."""
 
-from dataclasses import asdict
 from typing import Any
 
 import keras
@@ -14,6 +13,7 @@ from alpr_tf.layers.ctc import best_path
 from alpr_tf.layers.fusion import PlateFusion
 from alpr_tf.layers.losses import detector_losses, reader_losses
 from alpr_tf.layers.resample import Regroup, RoIWarp, Shrink
+from alpr_tf.models.base import ZooModel
 
 
 def _head(x: Any, name: str, outputs: int, kernel: Any = 1, bias: float = 0.0) -> Any:
@@ -79,7 +79,7 @@ def build_reader(config: SpotterConfig) -> keras.Model:
 
 
 @keras.saving.register_keras_serializable("alpr_tf")
-class Spotter(keras.Model):
+class Spotter(ZooModel):
     """Finds and reads plates in grey photos `(B, H, W, 1)` with values 0 to 255.
 
     Its outputs are padded to K = `max_plates`: `score (B, K)`, `corners (B, K, 4, 2)` as shares of
@@ -88,6 +88,8 @@ class Spotter(keras.Model):
     `fit` takes the batches of `load_dataset`: a dict with "photos" for the detector, "crops" for
     the reader, or both. Each half then learns from its own examples in the same step.
     """
+
+    config_class = SpotterConfig
 
     def __init__(self, config: SpotterConfig | None = None, name: str = "spotter", **options: Any):
         config = config or SpotterConfig()
@@ -105,6 +107,10 @@ class Spotter(keras.Model):
         self.config, self.detector, self.reader = config, detector, reader
         names = ("score_loss", "corner_loss", "text_loss", "plate_loss", "plate_accuracy")
         self.trackers = {name: keras.metrics.Mean(name=name) for name in names}
+
+    @property
+    def class_layer(self) -> Any:
+        return self.reader.get_layer("characters")
 
     def call(self, inputs: Any, training: bool | None = None, mask: Any = None) -> Any:
         if not isinstance(inputs, dict):
@@ -136,10 +142,3 @@ class Spotter(keras.Model):
         for name, loss in losses.items():
             self.trackers[name].update_state(loss)
         return sum(losses.values())
-
-    def get_config(self) -> dict[str, Any]:
-        return {"config": asdict(self.config), "name": self.name, "trainable": self.trainable}
-
-    @classmethod
-    def from_config(cls, config: dict[str, Any], custom_objects: Any = None) -> "Spotter":
-        return cls(**{**config, "config": SpotterConfig.from_dict(config["config"])})

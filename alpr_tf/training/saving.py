@@ -12,19 +12,18 @@ import numpy as np
 
 from alpr_tf.core.alphabet import Alphabet
 from alpr_tf.core.errors import PresetError
-from alpr_tf.core.presets import CONFIG, GRAPHS, WEIGHTS, Preset
+from alpr_tf.core.presets import CONFIG, WEIGHTS, Preset
 from alpr_tf.data.labels import Sample, read_labels
 from alpr_tf.exporters.litert import to_int8
-from alpr_tf.models.spotter import Spotter
+from alpr_tf.models.base import ZooModel
+from alpr_tf.models.registry import build_model
 from alpr_tf.models.weights import assign_weights, read_weights, save_weights
 from alpr_tf.pipelines.batches import training_batches
 from alpr_tf.pipelines.corpus import Corpus
 
-_FILES = (*GRAPHS.values(), WEIGHTS, CONFIG)
-
 
 def save_preset(
-    model: Spotter,
+    model: ZooModel,
     folder: str | os.PathLike[str],
     *,
     data: str | os.PathLike[str] | Sequence[Sample] = (),
@@ -58,16 +57,20 @@ def save_preset(
     return folder
 
 
+def _is_model_file(file: Path) -> bool:
+    return file.name in (CONFIG, WEIGHTS, "detector.tflite", "reader.tflite", "classifier.tflite")
+
+
 def _check_destination(folder: Path, overwrite: bool) -> None:
     if not folder.exists():
         return
-    if not folder.is_dir() or any(file.name not in _FILES for file in folder.iterdir()):
+    if not folder.is_dir() or not all(map(_is_model_file, folder.iterdir())):
         raise PresetError(f"{folder} holds something that is no model; choose a new folder")
     if any(folder.iterdir()) and not overwrite:
         raise PresetError(f"{folder} already holds a model; pass overwrite=True to replace it")
 
 
-def _write(model: Spotter, folder: Path, samples: Sequence[Sample]) -> None:
+def _write(model: ZooModel, folder: Path, samples: Sequence[Sample]) -> None:
     save_weights(model, folder / WEIGHTS)
     arrays = read_weights(folder / WEIGHTS)
     if not all(np.isfinite(array).all() for array in arrays.values()):
@@ -75,15 +78,27 @@ def _write(model: Spotter, folder: Path, samples: Sequence[Sample]) -> None:
     policy = keras.config.dtype_policy()
     keras.config.set_dtype_policy("float32")  # The converter takes no mixed precision.
     try:
-        plain = Spotter(model.config)
+        plain = build_model(model.config)
     finally:
         keras.config.set_dtype_policy(policy)
     assign_weights(plain, arrays)
+    preset = Preset(folder, model.config)
+    if preset.graphs:
+        for name, graph in _graphs(plain, samples).items():
+            preset.graphs[name].write_bytes(graph)
+    preset.write_config()
+
+
+def _graphs(model: ZooModel, samples: Sequence[Sample]) -> dict[str, bytes]:
+    if model.config.architecture == "classifier":
+        from alpr_tf.training.characters.graph import classifier_graph
+
+        return {"classifier": classifier_graph(model, samples)}
     chosen = random.Random(0).sample(list(samples), min(len(samples), 2000))
     corpus = Corpus(chosen, Alphabet(model.config.alphabet))
     examples, _ = next(training_batches(corpus, photos=96, crops=256, seed=0))
-    (folder / GRAPHS["detector"]).write_bytes(to_int8(plain.detector, list(examples["photos"])))
-    # Character logits reach far below zero, which would leave int8 steps of 2 near the top.
-    reader = to_int8(plain.reader, list(examples["crops"]), float_layers=["characters"])
-    (folder / GRAPHS["reader"]).write_bytes(reader)
-    Preset(folder, model.config).write_config()
+    return {
+        "detector": to_int8(model.detector, list(examples["photos"])),
+        # Character logits reach far below zero, which would leave int8 steps of 2 near the top.
+        "reader": to_int8(model.reader, list(examples["crops"]), float_layers=["characters"]),
+    }
