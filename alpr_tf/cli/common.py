@@ -29,6 +29,17 @@ def add_reader_arguments(parser: argparse.ArgumentParser) -> None:
         default=RUNTIMES[0],
         help="litert is int8 on the CPU (the default); keras is float, on a GPU if there is one",
     )
+    paper = parser.add_argument_group("for the first paper's models")
+    paper.add_argument(
+        "--scale",
+        type=int,
+        action="append",
+        metavar="PX",
+        help="the shorter side at which to look at a photo; repeat it for a multi-scale test",
+    )
+    paper.add_argument(
+        "--one-plate", action="store_true", help="keep the best plate, preferring 7 characters"
+    )
 
 
 def add_pattern_argument(parser: argparse.ArgumentParser) -> None:
@@ -66,7 +77,12 @@ def open_reader(args: argparse.Namespace) -> PlateReader:
     patterns = [p for given in getattr(args, "pattern", None) or () for p in given.split(",")]
     with _no_native_logs() if args.runtime == "litert" else nullcontext():
         return PlateReader(
-            args.model, threads=args.threads, runtime=args.runtime, patterns=patterns
+            args.model,
+            threads=args.threads,
+            runtime=args.runtime,
+            patterns=patterns,
+            scales=args.scale or (),
+            one_plate=args.one_plate,
         )
 
 

@@ -11,6 +11,7 @@ LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 PROVINCES = "皖沪津渝冀晋蒙辽吉黑苏浙京闽赣鲁豫鄂湘粤桂琼川贵云藏陕甘青宁新"
 DEFAULT_CHARACTERS = DIGITS + LETTERS + PROVINCES + "警学"
 BLANK = 0
+WILDCARD = "*"
 
 _FOLD = str.maketrans("OI", "01")
 
@@ -37,7 +38,10 @@ def edit_distance(a: str, b: str) -> int:
 
 @dataclass(frozen=True)
 class Alphabet:
-    """The characters that a model reads. Class 0 is the CTC blank, and also pads labels."""
+    """The characters that a model reads. Class 0 is the CTC blank, and also pads labels.
+
+    An alphabet with `*` writes every character that it lacks that way.
+    """
 
     characters: str = DEFAULT_CHARACTERS
 
@@ -51,12 +55,15 @@ class Alphabet:
 
     def unknown(self, text: str) -> str:
         """The characters of `text` that are not in the alphabet."""
-        return "".join(sorted(set(text) - set(self.characters)))
+        lacking = set() if WILDCARD in self.characters else set(text) - set(self.characters)
+        return "".join(sorted(lacking))
 
     def encode(self, text: str, length: int) -> np.ndarray:
         """Classes `(length,)`, padded with blanks."""
         classes = np.full(length, BLANK, np.int32)
-        classes[: len(text)] = [self.characters.index(c) + 1 for c in text]
+        classes[: len(text)] = [
+            self.characters.index(c if c in self.characters else WILDCARD) + 1 for c in text
+        ]
         return classes
 
     def decode(self, classes: np.ndarray) -> str:

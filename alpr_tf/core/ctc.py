@@ -5,6 +5,11 @@ import numpy as np
 from alpr_tf.core.alphabet import BLANK
 
 
+def softmax(logits: np.ndarray) -> np.ndarray:
+    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return odds / odds.sum(axis=-1, keepdims=True)
+
+
 def emissions(path: np.ndarray) -> np.ndarray:
     """The steps of a path `(T,)` at which a new character starts."""
     starts = path != BLANK

@@ -33,8 +33,11 @@ def area(boxes: Any) -> Any:
 
 def intersection(a: Any, b: Any, xp: Any = np) -> Any:
     """The area that boxes `(..., 4)` share, broadcast against each other."""
-    sides = xp.maximum(xp.minimum(a[..., 2:], b[..., 2:]) - xp.maximum(a[..., :2], b[..., :2]), 0.0)
-    return sides[..., 0] * sides[..., 1]
+    width, height = (
+        xp.maximum(xp.minimum(a[..., i + 2], b[..., i + 2]) - xp.maximum(a[..., i], b[..., i]), 0.0)
+        for i in (0, 1)
+    )
+    return width * height
 
 
 def iou(a: Any, b: Any, xp: Any = np) -> Any:

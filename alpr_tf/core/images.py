@@ -66,9 +66,9 @@ class Photo:
             return Image.open(self._file, formats=("AVIF", _heif_format()))
         return Image.open(self._file, formats=_FORMATS)
 
-    def detached(self) -> "Photo":
+    def detached(self, mode: Mode = "L") -> "Photo":
         """A photo that stays as it is when the caller reuses its frame or closes its image."""
-        return self if self._file else Photo(self.decode().copy())
+        return self if self._file else Photo(self.decode(mode).copy())
 
     def decode(self, mode: Mode = "L") -> np.ndarray:
         """Upright uint8 pixels, `(H, W)` for "L" and `(H, W, 3)` for "RGB". Closes the file."""

@@ -21,6 +21,14 @@ class Plate:
     corners: tuple[Point, Point, Point, Point]
     hinted: bool = False
 
+    @classmethod
+    def at(cls, corners: Any, text: str, confidence: float, hinted: bool = False) -> "Plate":
+        """A plate with the corners of an array `(4, 2)`, rounded for printing."""
+        a, b, c, d = ((round(x, 1), round(y, 1)) for x, y in corners.tolist())
+        xs, ys = zip(a, b, c, d, strict=True)
+        box = (min(xs), min(ys), max(xs), max(ys))
+        return cls(text, round(confidence, 4), box, (a, b, c, d), hinted)
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "text": self.text,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from alpr_tf.core.alphabet import edit_distance, fold
+from alpr_tf.core.alphabet import WILDCARD, edit_distance, fold
 from alpr_tf.core.geometry import iou
 from alpr_tf.core.plate import Plate
 from alpr_tf.data.labels import Label, Sample
@@ -17,7 +17,10 @@ _SAME_PLATE_IOU = 0.5
 
 @dataclass(frozen=True)
 class Scores:
-    """Percentages, but for the counts and `extra`. None where there was nothing to score."""
+    """Percentages, but for the counts and `extra`. None where there was nothing to score.
+
+    `end_to_end` and `detection_only` are the protocols of Li, Wang and Shen.
+    """
 
     photos: int
     plates: int
@@ -27,6 +30,8 @@ class Scores:
     folded: float | None
     cer: float | None
     extra: float
+    end_to_end: float | None
+    detection_only: float | None
 
 
 def match(labels: Sequence[Label], plates: Sequence[Plate]) -> list[Plate | None]:
@@ -49,17 +54,39 @@ def score(photos: Iterable[tuple[Sample, Sequence[Plate]]]) -> dict[str, Scores]
     totals: dict[str, Counter[str]] = defaultdict(Counter)
     for sample, plates in photos:
         counts = Counter(photos=1, plates=len(sample.plates), predictions=len(plates))
+        counts["readings"] = len(plates)
         for label, plate in zip(sample.plates, match(sample.plates, plates), strict=True):
             counts["found"] += plate is not None
+            if label.box is not None:
+                counts.update(boxes=1, enclosed=any(_encloses(p, label.box) for p in plates))
+            counts["readings"] -= plate is not None and not label.text
             if label.text:
                 read = plate.text if plate else ""
                 counts.update(texts=1, characters=len(label.text))
                 counts["exact"] += read == label.text
                 counts["folded"] += fold(read) == fold(label.text)
+                counts["agreed"] += _agrees(read, label.text)
                 counts["edits"] += edit_distance(read, label.text)
         for subset in {sample.subset or ALL, ALL}:
             totals[subset].update(counts)
     return {name: _scores(totals[name]) for name in sorted(totals, key=lambda n: (n == ALL, n))}
+
+
+def _encloses(plate: Plate, box: np.ndarray) -> bool:
+    found = np.array(plate.box)
+    inside = (found[:2] <= box[:2]).all() and (found[2:] >= box[2:]).all()
+    return bool(inside and iou(found, box) > _SAME_PLATE_IOU)
+
+
+def _agrees(read: str, text: str) -> bool:
+    """Equal texts, where the paper's `*` stands for any character that is not Latin."""
+    return len(read) == len(text) and all(
+        a == b or (a == WILDCARD and not b.isascii()) for a, b in zip(read, text, strict=True)
+    )
+
+
+def _f_measure(right: int, wanted: int, given: int) -> float | None:
+    return 200 * right / (wanted + given) if wanted else None
 
 
 def _scores(counts: Counter[str]) -> Scores:
@@ -75,4 +102,6 @@ def _scores(counts: Counter[str]) -> Scores:
         folded=share("folded", "texts"),
         cer=share("edits", "characters"),
         extra=(counts["predictions"] - counts["found"]) / counts["photos"],
+        end_to_end=_f_measure(counts["agreed"], counts["texts"], counts["readings"]),
+        detection_only=share("enclosed", "boxes"),
     )

@@ -7,11 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from alpr_tf.core.errors import AlprError, ImageError
-from alpr_tf.core.images import Photo, Source, load_image
+from alpr_tf.core.images import Mode, Photo, Source, load_image
 from alpr_tf.core.parallel import ordered_map
 from alpr_tf.core.plate import Plate, Result
 from alpr_tf.core.presets import DEFAULT_MODEL, ModelName, open_preset
-from alpr_tf.inference.runtimes import load_networks
+from alpr_tf.inference.joint import JointReading, with_protocol
+from alpr_tf.inference.runtimes import RUNTIMES, load_networks
 from alpr_tf.inference.spotting import Spotting
 
 READ_AHEAD_PIXELS = 100_000_000
@@ -34,7 +35,10 @@ class PlateReader:
         threads: How many photos `read_many` works on at once. By default, one a core.
         runtime: "litert" runs int8 graphs on the CPU and never imports TensorFlow. "keras" runs
             the float model in batches, under XLA on a GPU if there is one.
+            The first paper's models always run through Keras.
         patterns: Plate layouts to favour, such as "LLDDLLL": L is a letter, D a digit, A either.
+        scales: For the first paper's models: the shorter sides, in pixels, at which to look.
+        one_plate: For those too: keep only the best plate, preferring one of seven characters.
     """
 
     def __init__(
@@ -44,14 +48,38 @@ class PlateReader:
         threads: int | None = None,
         runtime: str = "litert",
         patterns: str | Sequence[str] = (),
+        scales: Sequence[int] = (),
+        one_plate: bool = False,
     ) -> None:
         self.threads = default_threads() if threads is None else threads
         if self.threads < 1:
             raise AlprError(f"threads must be at least 1, not {threads}")
         self.preset = open_preset(model)
         patterns = [patterns] if isinstance(patterns, str) else patterns
-        self.spotting = Spotting(self.preset.config, *load_networks(self.preset, runtime), patterns)
-        self._batch = 1 if runtime == "litert" else 16
+        if runtime not in RUNTIMES:
+            raise AlprError(f"the runtime must be one of {', '.join(RUNTIMES)}, not {runtime!r}")
+        self._mode: Mode = "L"
+        self._batch = 1
+        self._read: Spotting | JointReading
+        if self.preset.architecture == "joint":
+            self._read = JointReading(with_protocol(self.preset, scales, one_plate), patterns)
+            self._mode = self._read.mode
+        elif self.preset.architecture != "spotter":
+            raise AlprError(f"{model} classifies single characters; use `alpr-tf classify`")
+        elif scales or one_plate:
+            raise AlprError("scales and the one-plate rule are for the first paper's models")
+        else:
+            self._read = Spotting(
+                self.preset.config, *load_networks(self.preset, runtime), patterns
+            )
+            self._batch = 1 if runtime == "litert" else 16
+
+    @property
+    def spotting(self) -> Spotting:
+        """`spotter`'s steps, for work that needs its doubtful candidates too."""
+        if not isinstance(self._read, Spotting):
+            raise AlprError(f"this needs a spotter model, and {self.preset.folder.name} is none")
+        return self._read
 
     def read(self, source: Source) -> list[Plate]:
         """The plates of a path, encoded bytes, PIL image or RGB array, most confident first.
@@ -59,12 +87,12 @@ class PlateReader:
         Raises `ImageError` if it can't be decoded.
         """
         try:
-            image = load_image(source)
+            image = load_image(source, self._mode)
         except ImageError as error:
             if isinstance(source, str | os.PathLike):
                 raise ImageError(f"{os.fspath(source)}: {error}") from None
             raise
-        return self.spotting([image])[0]
+        return self._read([image])[0]
 
     def read_many(self, sources: Iterable[Source]) -> Iterator[Result]:
         """One `Result` an input, in order. A bad input sets its `error` and stops nothing.
@@ -84,7 +112,7 @@ class PlateReader:
         for position, source in enumerate(sources):
             name = os.fspath(source) if isinstance(source, str | os.PathLike) else position
             try:
-                job.append((Result(name), Photo(source).detached()))
+                job.append((Result(name), Photo(source).detached(self._mode)))
             except ImageError as error:
                 job.append((Result(name, error=str(error)), None))
             if len(job) == self._batch or _pixels(job) > READ_AHEAD_PIXELS / 4:
@@ -98,12 +126,10 @@ class PlateReader:
         for i, (result, photo) in enumerate(job):
             try:
                 if photo:
-                    images[i] = photo.decode()
+                    images[i] = photo.decode(self._mode)
             except ImageError as error:
                 results[i] = replace(result, error=str(error))
-        for (i, image), plates in zip(
-            images.items(), self.spotting([*images.values()]), strict=True
-        ):
+        for (i, image), plates in zip(images.items(), self._read([*images.values()]), strict=True):
             results[i] = Result(results[i].source, image.shape[1], image.shape[0], plates)
         return results
 

@@ -9,7 +9,7 @@ from typing import Any, Protocol
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 
-from alpr_tf.core.errors import AlprError, PresetError
+from alpr_tf.core.errors import PresetError
 from alpr_tf.core.presets import Preset
 
 Outputs = dict[str, np.ndarray]
@@ -95,11 +95,9 @@ def load_networks(preset: Preset, runtime: str) -> tuple[Network, Network]:
     if runtime == "litert":
         detector, reader = map(LiteNetwork, preset.graphs.values())
         return detector, reader
-    if runtime == "keras":
-        from alpr_tf.models.registry import load_model
+    from alpr_tf.models.registry import load_model
 
-        model = load_model(preset)
-        for network in (model.detector, model.reader):
-            network.compile(optimizer=None, jit_compile="auto")
-        return KerasNetwork(model.detector), KerasNetwork(model.reader)
-    raise AlprError(f"the runtime must be one of {', '.join(RUNTIMES)}, not {runtime!r}")
+    model = load_model(preset)
+    for network in (model.detector, model.reader):
+        network.compile(optimizer=None, jit_compile="auto")
+    return KerasNetwork(model.detector), KerasNetwork(model.reader)

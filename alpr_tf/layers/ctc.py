@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import keras
 from keras import ops
 
 from alpr_tf.core.alphabet import BLANK
@@ -41,3 +42,47 @@ def best_path(logits: Any) -> Any:
     starts = ops.cast(ops.logical_and(path != BLANK, path != before), "int32")
     place = ops.one_hot(ops.cumsum(starts, axis=-1) - 1, logits.shape[-2], dtype="int32")
     return ops.sum(place * (path * starts)[..., None], axis=-2)
+
+
+@keras.saving.register_keras_serializable("alpr_tf")
+class CTCLoss(keras.layers.Layer):
+    """`ctc_loss` of labels `(..., L)` and logits `(..., T, C)`, and whether each text counts.
+
+    An empty text, or one that needs more than T steps, does not count and has the loss 0.
+    """
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**{"dtype": "float32", **options})
+
+    def call(self, labels: Any, logits: Any) -> tuple[Any, Any]:
+        written = ops.cast(labels != BLANK, "int32")
+        repeats = written[..., 1:] * ops.cast(labels[..., 1:] == labels[..., :-1], "int32")
+        steps = ops.sum(written, axis=-1) + ops.sum(repeats, axis=-1)
+        counts = ops.logical_and(steps > 0, steps <= logits.shape[-2])
+        labels = ops.reshape(ops.where(counts[..., None], labels, BLANK), (-1, labels.shape[-1]))
+        loss = ctc_loss(labels, ops.reshape(logits, (-1, *logits.shape[-2:])))
+        return ops.where(counts, ops.reshape(loss, ops.shape(counts)), 0.0), counts
+
+    def compute_output_spec(self, labels: Any, logits: Any) -> tuple[Any, Any]:
+        return keras.KerasTensor(labels.shape[:-1]), keras.KerasTensor(labels.shape[:-1], "bool")
+
+
+@keras.saving.register_keras_serializable("alpr_tf")
+class BestPathDecoder(keras.layers.Layer):
+    """`best_path` as a layer."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**{"dtype": "float32", **options})
+
+    def call(self, logits: Any) -> Any:
+        return best_path(logits)
+
+
+def is_read_right(labels: Any, logits: Any) -> Any:
+    """Whether the best path through logits `(..., T, C)` spells labels `(..., L)`."""
+    read, none = best_path(logits), [(0, 0)] * (len(labels.shape) - 1)
+    return ops.all(
+        ops.pad(read, [*none, (0, labels.shape[-1])])
+        == ops.pad(ops.cast(labels, "int32"), [*none, (0, read.shape[-1])]),
+        axis=-1,
+    )

@@ -46,11 +46,17 @@ class RoIWarp(keras.layers.Layer):
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**{"dtype": "float32", **options})
+        self.size = CROP_SIZE
 
     def call(self, photos: Any, corners: Any) -> Any:
+        _, height, width, _ = ops.shape(photos)
+        extent = ops.cast(ops.stack([width, height]), "float32")
+        return self._sample(photos, with_margin(corners * extent, CROP_MARGIN, ops))
+
+    def _sample(self, photos: Any, corners: Any) -> Any:
         batch, height, width, _ = ops.shape(photos)
         extent = ops.cast(ops.stack([width, height]), "float32")
-        points = _grid(with_margin(corners * extent, CROP_MARGIN, ops))
+        points = _grid(corners, self.size)
         points = ops.clip(ops.reshape(points, (batch, -1, 2)) - 0.5, 0.0, extent - 1)
         x, y = (ops.cast(points[..., i], "int32") for i in (0, 1))
         right, below = (points[..., i] - ops.floor(points[..., i]) for i in (0, 1))
@@ -64,27 +70,56 @@ class RoIWarp(keras.layers.Layer):
             return left_pixel + right * (right_pixel - left_pixel)
 
         samples = (1 - below) * row(y) + below * row(ops.minimum(y + 1, height - 1))
-        shape = (-1, CROP_SIZE[1], _SAMPLES, CROP_SIZE[0], _SAMPLES, 1)
+        shape = (-1, self.size[1], _SAMPLES, self.size[0], _SAMPLES, 1)
         crops = ops.mean(ops.reshape(samples, shape), axis=(2, 4))
         crops = crops - ops.min(crops, axis=(1, 2), keepdims=True)
         return 255 * crops / ops.maximum(ops.max(crops, axis=(1, 2), keepdims=True), 1.0)
 
     def compute_output_spec(self, photos: Any, corners: Any) -> Any:
-        return keras.KerasTensor((None, CROP_SIZE[1], CROP_SIZE[0], 1))
+        return keras.KerasTensor((None, self.size[1], self.size[0], 1))
 
 
-def _grid(corners: Any) -> Any:
+@keras.saving.register_keras_serializable("alpr_tf")
+class BoxCrop(RoIWarp):
+    """The same for boxes `(B, K, 4)` in pixels, with no margin, to `size` (width, height)."""
+
+    def __init__(self, size: tuple[int, int] = (160, 32), **options: Any) -> None:
+        super().__init__(**options)
+        self.size = size
+
+    def call(self, photos: Any, corners: Any) -> Any:
+        return self._sample(photos, ops.take(corners, [[0, 1], [2, 1], [2, 3], [0, 3]], axis=-1))
+
+
+@keras.saving.register_keras_serializable("alpr_tf")
+class PadToMultiple(keras.layers.Layer):
+    """Photos with black added to the right and below, until `step` divides both sides."""
+
+    def __init__(self, step: int, **options: Any) -> None:
+        super().__init__(**{"dtype": "float32", **options})
+        self.step = step
+
+    def call(self, photos: Any) -> Any:
+        _, height, width, _ = ops.shape(photos)
+        padding = ((0, 0), (0, -height % self.step), (0, -width % self.step), (0, 0))
+        return ops.pad(ops.cast(photos, "float32"), padding)
+
+    def compute_output_spec(self, photos: Any) -> Any:
+        return keras.KerasTensor((photos.shape[0], None, None, photos.shape[-1]))
+
+
+def _grid(corners: Any, size: tuple[int, int]) -> Any:
     """Sample points `(..., N, 2)` by the homography from the unit square to `(..., 4, 2)`."""
-    u, v = np.meshgrid(*((np.arange(n * _SAMPLES) + 0.5) / (n * _SAMPLES) for n in CROP_SIZE))
+    u, v = np.meshgrid(*((np.arange(n * _SAMPLES) + 0.5) / (n * _SAMPLES) for n in size))
     u, v = (ops.convert_to_tensor(t.reshape(-1, 1), "float32") for t in (u, v))
     a, b, c, d = (corners[..., i : i + 1, :] for i in range(4))
 
     def cross(p: Any, q: Any) -> Any:
         return p[..., :1] * q[..., 1:] - p[..., 1:] * q[..., :1]
 
-    twist, size = a - b + c - d, cross(b - c, d - c)
-    size = ops.where(ops.abs(size) < 1e-6, 1.0, size)
-    g, h = cross(twist, d - c) / size, cross(b - c, twist) / size
+    twist, area = a - b + c - d, cross(b - c, d - c)
+    area = ops.where(ops.abs(area) < 1e-6, 1.0, area)
+    g, h = cross(twist, d - c) / area, cross(b - c, twist) / area
     depth = ops.maximum(g * u + h * v + 1, 1e-3)
     return (a + u * (b - a + g * b) + v * (d - a + h * d)) / depth
 

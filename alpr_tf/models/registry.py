@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from alpr_tf.core.alphabet import Alphabet, clean
+from alpr_tf.core.alphabet import WILDCARD, Alphabet, clean
 from alpr_tf.core.config import ModelConfig
 from alpr_tf.core.errors import AlprError
 from alpr_tf.core.presets import DEFAULT_MODEL, ModelName, Preset, open_preset
 from alpr_tf.models.base import ZooModel
 from alpr_tf.models.classifier import Classifier
 from alpr_tf.models.joint import Joint
+from alpr_tf.models.joint_backbones import load_imagenet
 from alpr_tf.models.spotter import Spotter
 from alpr_tf.models.weights import assign_weights, named_weights, read_weights
 
@@ -25,6 +26,7 @@ def create_model(
     *,
     alphabet: str | None = None,
     classes: Sequence[str] | None = None,
+    backbone: ModelName | bool = True,
 ) -> ZooModel:
     """A compiled Keras model, ready for `fit` on `load_dataset`.
 
@@ -33,10 +35,15 @@ def create_model(
         pretrained: Whether to load its weights, or only its architecture.
         alphabet: All the characters to read. Those that the model knows keep their weights.
         classes: The same for a character classifier: the names of all its classes.
+        backbone: Where an untrained `joint_vgg16` gets its ImageNet start: True is Hugging Face, a
+            path is a folder with that `model.safetensors`, and False leaves it random.
     """
     preset = open_preset(name)
     config = _with_classes(preset.config, alphabet, classes)
     model = load_model(preset, config) if pretrained else build_model(config)
+    if not pretrained and backbone and getattr(config, "backbone", None) == "vgg16":
+        load_imagenet(model.parts.backbone, None if backbone is True else backbone)
+    model.start = preset if pretrained else None
     model.compile_default(pretrained)
     return model
 
@@ -65,7 +72,7 @@ def _with_classes(config: Any, alphabet: str | None, classes: Sequence[str] | No
     if alphabet is not None:
         if not hasattr(config, "alphabet"):
             raise AlprError("a character classifier takes classes=, not alphabet=")
-        if alphabet != clean(alphabet):
+        if alphabet.replace(WILDCARD, "") != clean(alphabet):
             raise AlprError("an alphabet holds only capitals and digits, with no spaces or dashes")
         config = replace(config, alphabet=Alphabet(alphabet).characters)
     if classes is not None:

@@ -15,7 +15,7 @@ def named_weights(model: keras.Model, prefix: str = "") -> dict[str, Any]:
     """Every variable, under a name such as `reader/stem/kernel`."""
     named = {}
     for layer in model.layers:
-        if isinstance(layer, keras.Model):
+        if hasattr(layer, "layers"):
             named.update(named_weights(layer, f"{prefix}{layer.name}/"))
         else:
             named.update({f"{prefix}{layer.name}/{v.name}": v for v in layer.weights})
