@@ -4,6 +4,7 @@ import math
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import count
 
 import numpy as np
 
@@ -67,12 +68,8 @@ def joint_batches(
             return _crowded(corpus, config.window, rng)
         return _whole(corpus.scenes.draw(rng), config, rng if config.augment else None)
 
-    return iter(
-        lambda: _collate(
-            corpus, config, [photo() for _ in range(batch_size or config.batch_size)], rng
-        ),
-        None,
-    )
+    size = batch_size or config.batch_size
+    return (_collate(corpus, config, [photo() for _ in range(size)], rng) for _ in count())
 
 
 def joint_validation_batches(
@@ -187,6 +184,8 @@ def _crowded(corpus: Corpus, size: tuple[int, int], rng: random.Random) -> _Phot
     for _ in range(_PLATES_A_WINDOW - len(photo.plates)):
         real = bool(corpus.crops) and rng.random() < 0.55
         piece = corpus.piece(corpus.crops.draw(rng)) if real else corpus.plates.draw(rng)
+        if piece.label.rows == 2 and not real:  # The network reads along one row. Give it fewer.
+            piece = corpus.plates.draw(rng)
         if (outline := _scatter(photo, _trimmed(piece) if real else piece, rng)) is not None:
             photo.add(outline, piece.label.text)
     photo.pixels = photograph(photo.pixels, rng, reach=2.5, chance=0.6)
