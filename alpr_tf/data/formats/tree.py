@@ -31,6 +31,7 @@ class Tree:
         self.root = str(path.parent if self.named else path)
         self.problems: list[Problem] = []
         self.claimed: set[str] = set()
+        self._in_use: dict[str, bool] = {}
         self._indexes: dict[str, dict[str, list[str]]] = {}
 
     @cached_property
@@ -48,13 +49,18 @@ class Tree:
     def photos(self) -> list[str]:
         return self._by_suffix["photo"]
 
-    def unclaimed(self) -> dict[str, list[str]]:
-        """The photos that no format has taken yet, by folder."""
+    @cached_property
+    def folders(self) -> dict[str, list[str]]:
+        """The photos, by folder."""
         folders = defaultdict(list)
         for photo in self.photos:
-            if photo not in self.claimed:
-                folders[photo.rpartition(os.sep)[0]].append(photo)
-        return folders
+            folders[photo.rpartition(os.sep)[0]].append(photo)
+        return dict(folders)
+
+    def unclaimed(self) -> dict[str, list[str]]:
+        """The photos that no format has taken yet, by folder."""
+        left = {f: [p for p in found if p not in self.claimed] for f, found in self.folders.items()}
+        return {folder: photos for folder, photos in left.items() if photos}
 
     def _walk(self, top: str, prune: bool) -> Iterator[str]:
         """With `prune`, a native set is its label file alone. Each linked folder is seen once."""
@@ -92,8 +98,10 @@ class Tree:
         namesakes = self._index(scope).get(wanted[-1], []) if wanted else []
         tails = {photo: _parts(os.path.relpath(photo, scope)) for photo in namesakes}
         matches = [p for p, tail in tails.items() if _share_an_end(tail, wanted)]
-        if not matches and _ABSOLUTE.match(name):
-            matches = namesakes
+        if _ABSOLUTE.match(name):
+            matches = matches or namesakes
+        elif self._holds_photos(os.path.dirname(written)):  # A namesake elsewhere is another photo.
+            matches = [photo for photo in matches if _key(photo) == _key(written)]
         if len(matches) > 1:
             matches = [
                 p for p in matches if any(_hinted(f, hint) for f in tails[p][:-1])
@@ -101,6 +109,13 @@ class Tree:
         if len(matches) > 1:
             raise LabelError(f"{name} may be {matches[0]} or {matches[1]}; give its folder too")
         return matches[0] if matches else written
+
+    def _holds_photos(self, folder: str) -> bool:
+        """More than a stray preview or two."""
+        if folder not in self._in_use:
+            names = os.listdir(folder or os.curdir) if os.path.isdir(folder or os.curdir) else []
+            self._in_use[folder] = sum(is_photo(n) and not n.startswith(".") for n in names) > 2
+        return self._in_use[folder]
 
     def beside(self, label_file: str) -> list[str]:
         """The photos of the same name as a label file, the nearest ones only."""

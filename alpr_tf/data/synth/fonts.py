@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 from pathlib import Path
 
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFont
 
 from alpr_tf.core.errors import AlprError
 from alpr_tf.core.fonts import bundled_fonts, font_characters, sized_font
@@ -44,17 +44,49 @@ def glyph(face: Face, character: str) -> Image.Image:
     return mask.resize((width, _GLYPH_HEIGHT), Image.Resampling.BILINEAR)
 
 
+@cache
+def coverage(file: Path) -> frozenset[str]:
+    """A font's characters. None for a damaged file, on which fontTools raises nearly any type."""
+    try:
+        sized_font(file, _GLYPH_HEIGHT)
+        return font_characters(file)
+    except Exception:
+        return frozenset()
+
+
+@cache
+def system_fonts() -> list[Path]:
+    from matplotlib.font_manager import findSystemFonts
+
+    return sorted(map(Path, findSystemFonts()))
+
+
+@cache
+def font_for(character: str, size: int) -> ImageFont.FreeTypeFont:
+    """A bundled font that has `character`, or else one of the system's, or else any."""
+    for files in (bundled_fonts, system_fonts):
+        if found := next((file for file in files() if character in coverage(file)), None):
+            return _font(found, size)
+    return _font(bundled_fonts()[0], size)
+
+
+def font_files(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
+    """The named font files, and those below the named folders."""
+    files = []
+    for path in map(Path, paths):
+        found = [path] if path.is_file() else sorted(path.rglob("[!.]*"))
+        found = [file for file in found if file.suffix.lower() in _SUFFIXES]
+        if not found:
+            raise AlprError(f"{path}: no font file here")
+        files += found
+    return files
+
+
 class Fonts:
     """Stroke faces, the bundled fonts and the given ones. Each folder is equally likely."""
 
     def __init__(self, paths: Iterable[str | os.PathLike[str]] = ()) -> None:
-        self._files = bundled_fonts()
-        for path in map(Path, paths):
-            found = [path] if path.is_file() else sorted(path.rglob("*"))
-            found = [file for file in found if file.suffix.lower() in _SUFFIXES]
-            if not found:
-                raise AlprError(f"{path}: no font file here")
-            self._files += found
+        self._files = bundled_fonts() + font_files(paths)
         self._matches: dict[tuple[str, str], list[list[Path]]] = {}
 
     def _families(self, characters: str, name: str = "") -> list[list[Path]]:

@@ -58,7 +58,7 @@ class PlateRenderer:
     def render(self, rng: random.Random, width: int = 208) -> Piece:
         """One random plate, about `width` pixels wide."""
         style = rng.choices(self._styles, [style.weight for style in self._styles])[0]
-        rows = random_rows(style, rng)
+        rows = self._rows(style, rng)
         aspect = rng.uniform(*style.aspect)
         if not style.patterns and style.rows == 1:
             aspect = max(aspect, 0.38 * len(rows[0]))
@@ -66,7 +66,7 @@ class PlateRenderer:
         paper, ink = rng.choice(style.colours) if style.colours else random_colours(rng)
         paper = mix(paper, any_colour(rng), rng.uniform(0, 0.12))
         canvas = Image.new("RGB", (width, round(width / aspect)), paper)
-        drawing = _Drawing(canvas, paper, ink, self.fonts, rng)
+        drawing = self._drawing(canvas, paper, ink, rng)
         inked = drawing.registration(rows, drawing.furnish(style), style)
         drawing.wear()
         framed, box = drawing.trim(inked) if rng.random() < 0.12 else drawing.frame()
@@ -75,9 +75,19 @@ class PlateRenderer:
         )
         return Piece(np.asarray(framed), label)
 
+    def _rows(self, style: Style, rng: random.Random) -> list[list[Token]]:
+        return random_rows(style, rng)
+
+    def _drawing(
+        self, canvas: Image.Image, paper: Colour, ink: Colour, rng: random.Random
+    ) -> "Drawing":
+        return Drawing(canvas, paper, ink, self.fonts, rng)
+
 
 @dataclass
-class _Drawing:
+class Drawing:
+    """One plate being drawn."""
+
     canvas: Image.Image
     paper: Colour
     ink: Colour
@@ -154,7 +164,7 @@ class _Drawing:
         """Draw the characters, and return the box around them."""
         rng = self.rng
         left, top, right, bottom = room
-        face = self.fonts.face(rng, style.stroke_share, style.font if rng.random() < 0.75 else "")
+        face = self._face(style)
         mask = Image.new("L", self.canvas.size)
         spans = [(top, bottom)]
         if len(rows) == 2:
@@ -173,12 +183,15 @@ class _Drawing:
         self._emboss(mask, (spans[-1][1] - spans[-1][0]), unit)
         return mask.getbbox() or room
 
+    def _face(self, style: Style) -> Face:
+        name = style.font if self.rng.random() < 0.75 else ""
+        return self.fonts.face(self.rng, style.stroke_share, name)
+
     def _layout(
         self, row: list[Token], face: Face, spacing: float, fixed_pitch: bool
     ) -> tuple[list[tuple[float, float]], float]:
         """Each token's left and right edge, and the row's length, in widths of an 8."""
-        rng, eight = self.rng, glyph(face, "8").width
-        places, x = [], 0.0
+        rng, places, x = self.rng, [], 0.0
         for token in row:
             first = token.characters[0]
             if first in SEPARATORS:
@@ -186,16 +199,22 @@ class _Drawing:
                     first
                 ]
                 width = cell = rng.uniform(low, high)
-            elif not first.isascii():
-                width = cell = 1.08
-            elif len(token.characters) > 1:
-                width = cell = rng.uniform(0.55, 0.8)
             else:
-                width = min(glyph(face, first).width / eight, 1.12 if fixed_pitch else 1.5)
-                cell = 1.05 if fixed_pitch else width + 0.2 * (width < 0.5)
+                width, cell = self._width(token, face, fixed_pitch)
             places.append((x + (cell - width) / 2, x + (cell + width) / 2))
             x += cell + spacing
         return places, x - spacing
+
+    def _width(self, token: Token, face: Face, fixed_pitch: bool) -> tuple[float, float]:
+        """The width of a token's ink, and of the cell that it stands in."""
+        first = token.characters[0]
+        if not first.isascii():
+            return 1.08, 1.08
+        if len(token.characters) > 1:
+            width = self.rng.uniform(0.55, 0.8)
+            return width, width
+        width = min(glyph(face, first).width / glyph(face, "8").width, 1.12 if fixed_pitch else 1.5)
+        return width, 1.05 if fixed_pitch else width + 0.2 * (width < 0.5)
 
     def _token(self, mask: Image.Image, token: Token, face: Face, area: Area) -> None:
         rng, characters = self.rng, token.characters
