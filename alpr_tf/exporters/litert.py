@@ -10,9 +10,12 @@ from ai_edge_litert.interpreter import Interpreter
 
 
 def to_int8(
-    network: keras.Model, examples: Sequence[np.ndarray], float_layers: Sequence[str] = ()
+    network: keras.Model,
+    examples: Sequence[np.ndarray],
+    float_layers: Sequence[str] = (),
+    batch: int | None = 1,
 ) -> bytes:
-    """A graph from one uint8 image to named float outputs.
+    """A graph from `batch` uint8 images, or any number if it is None, to named float outputs.
 
     `examples (H, W, 1)` set its ranges. The output layers named in `float_layers` stay float.
     """
@@ -25,7 +28,7 @@ def to_int8(
 
     archive = keras.export.ExportArchive()
     archive.track(network)
-    signature = [tf.TensorSpec((1, *examples[0].shape), tf.uint8, "pixels")]
+    signature = [tf.TensorSpec((batch, *examples[0].shape), tf.uint8, "pixels")]
     archive.add_endpoint("serving_default", serve, signature)
     with tempfile.TemporaryDirectory() as folder:
         archive.write_out(folder, verbose=False)

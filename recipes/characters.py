@@ -1,0 +1,98 @@
+"""Train the shipped character classifiers on rendered characters, and write their presets.
+
+Run it again to resume: the rendered set and each model's weights are kept in --work.
+"""
+
+import argparse
+import random
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import numpy as np
+
+from alpr_tf import CharacterClassifier, save_preset
+from alpr_tf.core.characters import frame_all
+from alpr_tf.core.classifier_config import BACKGROUND, CLASSIFIERS, ClassifierConfig
+from alpr_tf.core.files import atomic
+from alpr_tf.core.presets import open_preset
+from alpr_tf.data.class_folders import class_of, read_class_folders
+from alpr_tf.data.labels import read_labels, split
+from alpr_tf.data.patches import background_patches
+from alpr_tf.data.synth.characters import CharacterRenderer
+from alpr_tf.data.synth.fonts import Fonts
+from alpr_tf.evaluation.characters import evaluate_characters
+from alpr_tf.models.registry import build_model
+from alpr_tf.models.weights import assign_weights, read_weights, save_weights
+from alpr_tf.pipelines.characters import Batch, load_pictures, rendered_batch
+from alpr_tf.training.characters.augmented import AugmentedRecipe, fit_augmented
+
+RENDERED, _CHUNK = 600_000, 10_000
+RECIPES = {
+    "mlp3": AugmentedRecipe(epochs=6),
+    "mlp6": AugmentedRecipe(epochs=5, dropout=0.03),
+    "cnn4": AugmentedRecipe(epochs=2, bfloat16=True),
+    "cnn6": AugmentedRecipe(epochs=4, bfloat16=True),
+}
+
+
+def examples(args: argparse.Namespace) -> tuple[Batch, Batch]:
+    """Rendered characters to train on, and real ones to validate. Photos' patches join both."""
+    file, config = args.work / "examples.npz", ClassifierConfig()
+    if not file.exists():
+        photos, held = split(read_labels(args.scenes))
+        renderer = CharacterRenderer(Fonts(args.fonts), list(background_patches(photos, 20)))
+        rng = random.Random(0)
+        chunks = [rendered_batch(renderer, config, _CHUNK, rng) for _ in range(RENDERED // _CHUNK)]
+        real, patches = read_class_folders(args.validation), list(background_patches(held, 4))
+        names = [*map(class_of, real), *[BACKGROUND] * len(patches)]
+        with atomic(file) as draft:
+            np.savez(
+                draft,
+                *map(np.concatenate, zip(*chunks, strict=True)),
+                frame_all(load_pictures(real) + patches, config),
+                [config.classes.index(name) for name in names],
+            )
+    with np.load(file) as archive:
+        pixels, numbers, held_pixels, held_numbers = archive.values()
+    return (pixels, numbers), (held_pixels, held_numbers)
+
+
+def package(name: str, weights: Path, out: Path, sets: list[Path]) -> None:
+    shipped = open_preset(name)
+    model = build_model(shipped.config)
+    # Kernels rounded to about 10 bits score the same, and compress to a third.
+    arrays = read_weights(weights)
+    for key in (key for key in arrays if key.endswith("kernel")):
+        step = 2 ** np.floor(np.log2(np.abs(arrays[key]).max() / 255))
+        arrays[key] = np.round(arrays[key] / step) * step
+    assign_weights(model, arrays)
+    classifier = CharacterClassifier(save_preset(model, out, overwrite=True).resolve())
+    scores = {}
+    for data in sets:
+        accuracy = evaluate_characters(classifier, read_class_folders(data)).accuracy
+        scores[data.name] = {"accuracy": round(accuracy, 1)}
+    recipe = {"script": "recipes/characters.sh", "rendered": RENDERED, **asdict(RECIPES[name])}
+    preset = replace(shipped, folder=out, recipe=recipe, scores=scores)
+    preset.write_config()
+    print(name, scores)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("scenes", type=Path, help="photos with plate boxes, for the background")
+    parser.add_argument("--validation", type=Path, required=True, help="real class folders")
+    parser.add_argument("--fonts", nargs="*", type=Path, default=[])
+    parser.add_argument("--models", nargs="+", choices=CLASSIFIERS, default=CLASSIFIERS)
+    parser.add_argument("--score", nargs="*", type=Path, default=[], help="sets to score on")
+    parser.add_argument("--work", type=Path, required=True, help="the presets land here too")
+    args = parser.parse_args()
+    for name in args.models:
+        weights = args.work / f"{name}.npz"
+        if not weights.exists():
+            model = fit_augmented(open_preset(name).config, *examples(args), RECIPES[name])
+            save_weights(model, weights)
+        package(name, weights, args.work / name, args.score)
+
+
+if __name__ == "__main__":
+    main()
