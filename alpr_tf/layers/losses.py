@@ -10,6 +10,8 @@ from alpr_tf.core.geometry import UNIT, enclosing_box, iou
 from alpr_tf.layers.ctc import two_row_ctc_loss
 from alpr_tf.layers.fusion import flatten_cells
 
+_TEMPERATURE = 2.0
+
 
 def weighted_mean(values: Any, weights: Any) -> Any:
     weights = ops.cast(weights, "float32")
@@ -96,3 +98,10 @@ def reader_losses(reading: dict[str, Any], truth: dict[str, Any]) -> tuple[Any, 
     moved = ops.reshape(reading["corners"], (-1, 4, 2)) - ops.subtract(truth["crop_corners"], UNIT)
     corners = weighted_mean(ops.mean(ops.abs(moved), axis=(1, 2)), truth["has_corners"])
     return weighted_mean(text, has_text), 2 * ops.mean(plate) + 15 * corners
+
+
+def lesson_loss(logits: Any, lesson: Any, has_lesson: Any) -> Any:
+    """How far CTC logits `(N, T, C)` have moved from a teacher's: their softened divergence."""
+    student, teacher = (ops.log_softmax(x / _TEMPERATURE) for x in (logits, lesson))
+    divergence = ops.sum(ops.exp(teacher) * (teacher - student), axis=(1, 2))
+    return _TEMPERATURE * weighted_mean(divergence, has_lesson)

@@ -1,5 +1,6 @@
 """`spotter`: a dense corner detector on the shrunken photo, then a two-row CTC reader."""
 
+import warnings
 from typing import Any
 
 import keras
@@ -11,7 +12,7 @@ from alpr_tf.core.resample import CROP_SIZE
 from alpr_tf.layers.blocks import convolution, residual, stage
 from alpr_tf.layers.ctc import best_path
 from alpr_tf.layers.fusion import PlateFusion
-from alpr_tf.layers.losses import detector_losses, reader_losses
+from alpr_tf.layers.losses import detector_losses, lesson_loss, reader_losses
 from alpr_tf.layers.resample import Regroup, RoIWarp, Shrink
 from alpr_tf.models.base import ZooModel
 
@@ -86,7 +87,8 @@ class Spotter(ZooModel):
     the photo's size, `text (B, K, 40, C)` and `plate (B, K, 1)` logits, and `overflow (B,)`.
 
     `fit` takes the batches of `load_dataset`: a dict with "photos" for the detector, "crops" for
-    the reader, or both. Each half then learns from its own examples in the same step.
+    the reader, or both. Each half then learns from its own examples in the same step. A batch with
+    the key "fine_tuning" leaves the batch normalisations' statistics as they are.
     """
 
     config_class = SpotterConfig
@@ -116,7 +118,13 @@ class Spotter(ZooModel):
         if not isinstance(inputs, dict):
             return super().call(inputs, training=training)
         parts = {"photos": self.detector, "crops": self.reader}
-        return {key: parts[key](pixels, training=training) for key, pixels in inputs.items()}
+        training = training and "fine_tuning" not in inputs
+        return {k: part(inputs[k], training=training) for k, part in parts.items() if k in inputs}
+
+    def train_step(self, *arguments: Any) -> Any:
+        with warnings.catch_warnings():  # A batch may be for one half alone.
+            warnings.filterwarnings("ignore", "Gradients do not exist")
+            return super().train_step(*arguments)
 
     def compute_loss(
         self,
@@ -132,6 +140,8 @@ class Spotter(ZooModel):
             losses.update(score_loss=2 * score, corner_loss=4 * corner)
         if "crops" in y_pred:
             text, plate = reader_losses(y_pred["crops"], y)
+            if "lesson" in y:
+                text += lesson_loss(y_pred["crops"]["text"], y["lesson"], y["has_lesson"])
             losses.update(text_loss=text, plate_loss=plate)
             read = best_path(y_pred["crops"]["text"])
             truth = ops.pad(y["text"], ((0, 0), (0, read.shape[1] - y["text"].shape[1])))
@@ -141,4 +151,4 @@ class Spotter(ZooModel):
             )
         for name, loss in losses.items():
             self.trackers[name].update_state(loss)
-        return sum(losses.values())
+        return self.per_replica(sum(losses.values()))

@@ -1,18 +1,25 @@
 """NumPy batches for `spotter`, made in this process or in several."""
 
 import multiprocessing
+import os
+import queue
 import random
-from collections.abc import Iterator, Sequence
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import cv2
 import numpy as np
 
+from alpr_tf.core.errors import AlprError
 from alpr_tf.pipelines.corpus import Corpus
 from alpr_tf.pipelines.crops import Example, plain_crop, random_crop
 from alpr_tf.pipelines.scenes import plain_scene, random_scene
 
 Batch = tuple[dict[str, np.ndarray], dict[str, np.ndarray]]
+Source = Callable[[int], Iterator[Batch]]
+"""Endless batches for a seed."""
 _INPUTS = ("photos", "crops")
 
 
@@ -49,29 +56,52 @@ def _share(items: list[Any], step: int, steps: int) -> list[Any]:
     return items[step % len(items) :: steps] if items else []
 
 
-def _work(out: Any, corpus: Corpus, photos: int, crops: int, seed: int) -> None:
+def _work(out: Any, source: Source, seed: int) -> None:
     cv2.setNumThreads(0)
+    parent = multiprocessing.parent_process()
+    assert parent
+    threading.Thread(target=lambda: (parent.join(), os._exit(0)), daemon=True).start()
     try:
-        for batch in training_batches(corpus, photos, crops, seed):
+        for batch in source(seed):
             out.put(batch)
     except Exception as error:
         out.put(error)
-        raise
 
 
-def forked_batches(
-    corpus: Corpus, photos: int, crops: int, seed: int, workers: int
-) -> Iterator[Batch]:
-    """Batches from `workers` processes. Call it before Keras touches a GPU, since it forks."""
+@contextmanager
+def forked_batches(source: Source, seed: int, workers: int) -> Iterator[Iterator[Batch]]:
+    """Batches from `workers` processes, or from this one if that is 0.
+
+    Enter it before Keras touches a GPU, since it forks.
+    """
+    if not workers:
+        yield source(seed)
+        return
     context = multiprocessing.get_context("fork")
     made: Any = context.Queue(8 * workers)
-    for worker in range(workers):
-        arguments = (made, corpus, photos, crops, seed * 1000 + worker)
-        context.Process(target=_work, args=arguments, daemon=True).start()
+    processes = [
+        context.Process(target=_work, args=(made, source, seed * 1000 + worker), daemon=True)
+        for worker in range(workers)
+    ]
+    for process in processes:
+        process.start()
+    is_open = True
 
     def batches() -> Iterator[Batch]:
-        while not isinstance(batch := made.get(), Exception):
+        while is_open:
+            try:
+                batch = made.get(timeout=1)
+            except queue.Empty:
+                if is_open and not all(process.is_alive() for process in processes):
+                    raise AlprError("a process that makes batches has died") from None
+                continue
+            if isinstance(batch, Exception):
+                raise batch
             yield batch
-        raise batch
 
-    return batches()
+    try:
+        yield batches()
+    finally:
+        is_open = False
+        for process in processes:
+            process.terminate()

@@ -1,10 +1,10 @@
 """Training material: real photos and crops, and an endless supply of rendered pieces."""
 
+import os
 import random
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections import Counter, deque
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache
 from itertools import accumulate
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -12,36 +12,58 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from alpr_tf.core.alphabet import Alphabet
-from alpr_tf.core.errors import ImageError, LabelError
-from alpr_tf.core.images import count_pixels, load_image
 from alpr_tf.core.resample import shrink
+from alpr_tf.data.checks import MAX_TEXT, check_samples
 from alpr_tf.data.labels import Label, Sample
 from alpr_tf.data.synth.fonts import Fonts
 from alpr_tf.data.synth.paste import backdrop
 from alpr_tf.data.synth.plates import Piece, PlateRenderer
 from alpr_tf.data.synth.signs import render_sign
+from alpr_tf.pipelines.pictures import Shelf, cut_out, reduced_image, reduced_sample
 
-MAX_TEXT = 16
+__all__ = ["MAX_TEXT", "SCENE_PIXELS", "Corpus", "Crop", "Pool", "Urn", "checked_pixels"]
+
 SCENE_PIXELS = 50_000
 _LEGIBLE_WIDTH = 56
+# What one draw may cost in decoded pixels, on average.
+_SCENE_COST, _CROP_COST = 1_500_000, 300_000
 
 T = TypeVar("T")
 Crop = tuple[Sample, Label]
 
 
 class Urn(Generic[T]):
-    """Draws items so that a large set does not drown the small ones."""
+    """Draws items so that a large set does not drown the small ones.
 
-    def __init__(self, items: list[T], sets: list[object]) -> None:
-        sizes = Counter(sets)
-        self.items = items
-        self._weights = list(accumulate(sizes[name] ** -0.3 for name in sets))
+    With `fresh` below 1, the other draws repeat one of the last `memory`, which is still decoded.
+    """
+
+    def __init__(
+        self, items: list[T], sets: list[object], fresh: float = 1.0, memory: int = 32
+    ) -> None:
+        self.items, self._sets, self._fresh = items, sets, fresh
+        self._recent: deque[T] = deque(maxlen=memory)
+        self.keep_shard(0, 1)
+
+    def keep_shard(self, index: int, count: int) -> None:
+        """Keep every `count`th item, unless there are too few to go round."""
+        if len(self.items) >= count:
+            self.items, self._sets = self.items[index::count], self._sets[index::count]
+        shares = {name: size**-0.3 for name, size in Counter(self._sets).items()}
+        self._weights = list(accumulate(shares[name] for name in self._sets))
 
     def __len__(self) -> int:
         return len(self.items)
 
     def draw(self, rng: random.Random) -> T:
-        return rng.choices(self.items, cum_weights=self._weights)[0]
+        if self._fresh < 1 and len(self._recent) >= 16 and rng.random() > self._fresh:
+            return self.again(rng)
+        self._recent.append(rng.choices(self.items, cum_weights=self._weights)[0])
+        return self._recent[-1]
+
+    def again(self, rng: random.Random) -> T:
+        """An item that was drawn lately."""
+        return rng.choice(self._recent) if len(self._recent) >= 4 else self.draw(rng)
 
 
 class Pool:
@@ -58,24 +80,36 @@ class Pool:
         return rng.choice(self._pieces)
 
 
+def checked_pixels(
+    samples: Sequence[Sample], alphabet: Alphabet | None = None, decode: bool | None = None
+) -> dict[Sample, int]:
+    """Each photo's pixel count. Raises `LabelError` with the file and line of each fault."""
+    findings = check_samples(samples, alphabet=alphabet, decode=decode)
+    findings.raise_faults()
+    return dict(zip(samples, findings.sizes.prod(axis=1).tolist(), strict=True))
+
+
 class Corpus:
-    """Sorts labelled photos by what they can teach, and keeps about `cache_bytes` decoded."""
+    """Sorts labelled photos by what they can teach, and keeps up to `cache_bytes` decoded.
+
+    `pixels` comes from `checked_pixels`, if the samples were checked before. A large photo is
+    reduced in `scenes` and `image`, while `piece` cuts its plates from the full size.
+    """
 
     def __init__(
         self,
         samples: Sequence[Sample],
         alphabet: Alphabet,
         fonts: Fonts | None = None,
-        cache_bytes: int = 2 << 30,
+        cache_bytes: int = 640 << 20,
+        pixels: Mapping[Sample, int] | None = None,
     ) -> None:
         self.alphabet = alphabet
-        self._samples = samples
-        scenes, empty, read, unread, pixels = [], [], [], [], 1
+        sizes = pixels or checked_pixels(samples, alphabet, decode=False)
+        scenes, empty, read, unread = [], [], [], []
         for sample in samples:
-            size = self._check(sample)
-            pixels += size
             located = all(plate.box is not None for plate in sample.plates)
-            is_scene = located and size >= SCENE_PIXELS
+            is_scene = located and sizes[sample] >= SCENE_PIXELS
             if is_scene:
                 scenes.append(sample)
             elif not sample.plates:
@@ -86,52 +120,58 @@ class Corpus:
                     unread += [(sample, Label(None, plate.box, plate.corners))] * bool(width >= 32)
                 elif plate.text and (plate.box is not None or len(sample.plates) == 1):
                     read.append((sample, plate))
-        self.scenes = Urn(scenes, [s.image.parent for s in scenes])
-        self.not_plates = Urn(empty, [s.image.parent for s in empty])
-        self.crops = Urn(read, [(s.image.parent, plate.rows == 2) for s, plate in read])
-        self.unread = Urn(unread, [s.image.parent for s, _ in unread])
-        self.image: Callable[[Path], np.ndarray] = lru_cache(cache_bytes * len(samples) // pixels)(
-            _load
-        )
+        self._images = Shelf[np.ndarray](cache_bytes * 4 // 5, lambda image: image.nbytes)
+        self._pieces = Shelf[Piece](cache_bytes // 5, lambda piece: piece.pixels.nbytes + 1000)
+
+        def fresh(photos: list[Sample], fits: bool, cost: int) -> float:
+            decoded = sum(map(sizes.__getitem__, photos))
+            return 1.0 if fits or not photos else max(0.1, cost * len(photos) / decoded)
+
+        fits = sum(min(sizes[s], 1_500_000) for s in scenes) < self._images.capacity
+        reduced = [reduced_sample(sample, sizes[sample]) for sample in scenes]
+        self.scenes = Urn(reduced, [*map(_set_of, scenes)], fresh(scenes, fits, _SCENE_COST))
+        self.not_plates = Urn(empty, [*map(_set_of, empty)])
+        fits = 40_000 * (len(read) + len(unread)) < self._pieces.capacity
+        share = fresh([sample for sample, _ in read + unread], fits, _CROP_COST)
+        self.crops = Urn(read, [(_set_of(s), plate.rows == 2) for s, plate in read], share, 1024)
+        self.unread = Urn(unread, [_set_of(s) for s, _ in unread], share, 1024)
         renderer = PlateRenderer(fonts, alphabet=alphabet)
         self.plates = Pool(renderer.render, fresh=0.25)
         self.signs = Pool(lambda rng: render_sign(renderer.fonts, rng), fresh=0.1)
 
-    def _check(self, sample: Sample) -> int:
-        """The photo's pixel count, once it and its texts are known to be usable."""
-        for text in (plate.text for plate in sample.plates if plate.text):
-            if unknown := self.alphabet.unknown(text):
-                raise LabelError(
-                    f"{sample.origin}: the model's alphabet lacks {unknown}; "
-                    "pass alphabet= to create_model"
-                )
-            if len(text) > MAX_TEXT:
-                raise LabelError(f"{sample.origin}: {text} is over {MAX_TEXT} characters")
-        try:
-            return count_pixels(sample.image)
-        except ImageError as error:
-            raise LabelError(f"{sample.origin}: {sample.image}: {error}") from None
+    def keep_shard(self, worker: int, workers: int) -> None:
+        """Keep one worker's part. Each kind is divided alone, so all make batches of one form."""
+        if workers > 1:
+            for urn in (self.scenes, self.not_plates, self.crops, self.unread):
+                urn.keep_shard(worker, workers)
 
     def preload(self) -> None:
-        """Decode everything now, so that forked workers share one copy."""
-        with ThreadPoolExecutor() as pool:
-            list(pool.map(self.image, (sample.image for sample in self._samples)))
+        """Decode what fits now, so that forked workers share one copy."""
+
+        def fill(shelf: Shelf, load: Callable, items: Sequence) -> None:
+            with ThreadPoolExecutor() as pool:
+                for _ in pool.map(lambda i: shelf.held > 0.9 * shelf.capacity or load(i), items):
+                    pass
+
+        photos = self.scenes.items + self.not_plates.items
+        fill(self._images, self.image, [sample.image for sample in photos])
+        fill(self._pieces, self.piece, self.crops.items + self.unread.items)
+
+    def image(self, path: Path) -> np.ndarray:
+        return self._images.get(path, reduced_image)
 
     def piece(self, crop: Crop) -> Piece:
-        return Piece(self.image(crop[0].image), crop[1])
+        return self._pieces.get(crop, cut_out)
 
     def background(self, rng: random.Random, size: tuple[int, int]) -> np.ndarray:
         """A random patch of a scene, to surround a plate."""
         if not self.scenes:
             return backdrop(rng, (max(size[0], 16), max(size[1], 16)))[: size[1], : size[0]]
-        image = self.image(self.scenes.draw(rng).image)
+        image = self.image(self.scenes.again(rng).image)
         height, width = (min(side, rng.randint(24, 120)) for side in image.shape)
         y, x = rng.randint(0, image.shape[0] - height), rng.randint(0, image.shape[1] - width)
         return shrink(image[y : y + height, x : x + width], size)[0]
 
 
-def _load(path: Path) -> np.ndarray:
-    try:
-        return load_image(path)
-    except ImageError as error:
-        raise ImageError(f"{path}: {error}") from None
+def _set_of(sample: Sample) -> str:
+    return os.fspath(sample.image).rpartition(os.sep)[0]

@@ -29,6 +29,7 @@ Example = dict[str, np.ndarray | float]
 _NOT_PLATE_SHARE = 0.13
 _UNREAD_SHARE = 0.02
 _REAL_SHARE = 0.4
+_PART_SHARE = 0.06
 _ROW_CHARACTERS = 10  # Longer rows may spill into the second row's steps.
 _VIEW = with_margin(UNIT, CROP_MARGIN)
 # A view may lose the plate's rim, but none of its characters.
@@ -40,14 +41,30 @@ def random_crop(corpus: Corpus, rng: random.Random) -> Example:
     """One augmented example: a rendered or real plate, or something that is none."""
     kind = rng.random()
     if kind < _NOT_PLATE_SHARE:
-        piece, view = _not_plate(corpus, rng)
-        return _example(corpus, _shoot(corpus, piece, view, rng, real=True), None)
+        return _negative(corpus, *_not_plate(corpus, rng), rng)
     if kind > 1 - _UNREAD_SHARE and corpus.unread:
-        piece, real = corpus.piece(corpus.unread.draw(rng)), True
-    elif real := bool(corpus.crops) and rng.random() < _REAL_SHARE:
-        piece = corpus.piece(corpus.crops.draw(rng))
-    else:
-        piece = corpus.plates.draw(rng)
+        return _positive(corpus, corpus.piece(corpus.unread.draw(rng)), rng, real=True)
+    if corpus.crops and rng.random() < _REAL_SHARE:
+        return _positive(corpus, corpus.piece(corpus.crops.draw(rng)), rng, real=True)
+    return _positive(corpus, corpus.plates.draw(rng), rng, real=False)
+
+
+def rendered_crop(corpus: Corpus, rng: random.Random) -> Example:
+    """A rendered plate, or something that is no plate."""
+    if rng.random() < _NOT_PLATE_SHARE:
+        return _negative(corpus, *_not_plate(corpus, rng), rng)
+    return _positive(corpus, corpus.plates.draw(rng), rng, real=False)
+
+
+def own_crop(corpus: Corpus, rng: random.Random) -> Example:
+    """A real plate, or now and then a part of one, which reads well and must lose to the whole."""
+    piece = corpus.piece(corpus.crops.draw(rng))
+    if rng.random() < _PART_SHARE:
+        return _negative(corpus, piece, _part(rng, 0.65), rng)
+    return _positive(corpus, piece, rng, real=True)
+
+
+def _positive(corpus: Corpus, piece: Piece, rng: random.Random, real: bool) -> Example:
     if not corpus.alphabet.unknown(piece.label.text or ""):
         label = piece.label
     else:
@@ -55,6 +72,15 @@ def random_crop(corpus: Corpus, rng: random.Random) -> Example:
     view = _random_view(piece, rng)
     corners = None if label.corners is None else project(UNIT, homography(view, UNIT))
     return _example(corpus, _shoot(corpus, piece, view, rng, real), label, corners)
+
+
+def _negative(corpus: Corpus, piece: Piece, view: np.ndarray, rng: random.Random) -> Example:
+    return _example(corpus, _shoot(corpus, piece, view, rng, real=True), None)
+
+
+def _part(rng: random.Random, most: float) -> np.ndarray:
+    share = rng.uniform(0.2, most)
+    return _VIEW * (share, 1) + (rng.uniform(0, 1 - share), 0)
 
 
 def plain_crop(corpus: Corpus, piece: Piece) -> Example:
@@ -100,11 +126,9 @@ def _not_plate(corpus: Corpus, rng: random.Random) -> tuple[Piece, np.ndarray]:
         piece = Piece(corpus.image(corpus.not_plates.draw(rng).image), Label())
         return piece, _random_view(piece, rng) * 0.9 + 0.05
     if kind < 0.45:  # Half a plate reads well, and must lose to the whole.
-        piece = corpus.plates.draw(rng)
-        share = rng.uniform(0.2, 0.5)
-        return piece, _VIEW * (share, 1) + (rng.uniform(0, 1 - share), 0)
+        return corpus.plates.draw(rng), _part(rng, 0.5)
     if kind < 0.62 and corpus.scenes:
-        sample = corpus.scenes.draw(rng)
+        sample = corpus.scenes.again(rng)
         image = corpus.image(sample.image)
         share = min(1.0, math.exp(rng.uniform(-2.5, 0.5)))
         size = np.array([share, min(1.0, share * rng.uniform(0.3, 1.5))])

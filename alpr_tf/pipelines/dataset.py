@@ -1,66 +1,121 @@
 """Labelled photos as `tf.data` batches for `fit`."""
 
 import math
-import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import count, islice
+from typing import Any
 
 import tensorflow as tf
 
 from alpr_tf.core.alphabet import Alphabet
 from alpr_tf.core.errors import AlprError, LabelError
-from alpr_tf.data import labels
 from alpr_tf.data.synth.fonts import Fonts
-from alpr_tf.models.spotter import Spotter
-from alpr_tf.pipelines.batches import Batch, training_batches, validation_batches
+from alpr_tf.models.base import ZooModel
+from alpr_tf.pipelines.batches import Batch
 from alpr_tf.pipelines.corpus import Corpus
-
-_CROPS_PER_PHOTO = 8
+from alpr_tf.pipelines.feeds import Feed
+from alpr_tf.pipelines.sources import Data, Place, read_data, split_data
 
 
 def load_dataset(
-    data: str | os.PathLike[str],
-    model: Spotter,
+    data: Data,
+    model: ZooModel,
     split: str = "train",
     *,
-    batch_size: int = 32,
-    fonts: Iterable[str | os.PathLike[str]] = (),
+    batch_size: int | None = None,
+    fonts: Iterable[Place] = (),
     seed: int = 0,
 ) -> tf.data.Dataset:
-    """Batches for `model.fit` from a set in the native format, or a folder of sets.
+    """Batches for `model.fit`. For a model under `tf.distribute`, they come distributed.
 
     Args:
-        data: The folder that holds `labels.jsonl`, or one above it.
-        model: The model to feed, for its alphabet.
+        data: A labelled set in any format, a folder of sets, or a list of those or of samples.
+            A character classifier takes one folder a class.
+        model: The model to feed.
         split: "train" is augmented, mixed with rendered plates and new in each epoch.
             "validation" is the tenth of the plate texts that "train" leaves out, unchanged.
-        batch_size: Crops in a batch. If the set has whole photos, an eighth as many of those join
-            them. If it has none, the detector is left as it is.
+        batch_size: Examples in a replica's batch, by default the model's own number. For `spotter`
+            that is 32 crops, and an eighth as many whole photos if the set has some. If it has
+            none, the detector is left as it is.
         fonts: More font files or folders for the rendered plates.
         seed: Fixes the augmentation.
     """
     if split not in ("train", "validation"):
         raise AlprError(f'split must be "train" or "validation", not {split!r}')
-    if batch_size < 1:
+    if batch_size is not None and batch_size < 1:
         raise AlprError(f"batch_size must be at least 1, not {batch_size}")
-    samples = labels.split(labels.read_labels(data))[split == "validation"]
-    corpus = Corpus(samples, Alphabet(model.config.alphabet), Fonts(fonts))
+    samples = read_data(data, model.config)
+    if model.config.architecture == "classifier":
+        from alpr_tf.pipelines.characters import character_dataset
+
+        options: dict[str, Any] = {"batch_size": batch_size} if batch_size else {}
+        whole = character_dataset(samples, model, split, fonts=fonts, seed=seed, **options)
+        return dealt(model, whole, shard=split == "train")
+    side = split_data(samples)[split == "validation"]
+    corpus = Corpus(side, Alphabet(model.config.alphabet), Fonts(fonts))
+    check_usable(corpus, split)
+    feed = Feed(corpus, model.config, model.start, batch_size)
+    if split == "validation":
+        return dealt(model, as_dataset(model, feed.validation, feed.validation_steps))
+    steps = math.ceil(feed.training_steps / model.replicas)
+
+    def shard(worker: int, workers: int) -> tf.data.Dataset:
+        corpus.keep_shard(worker, workers)
+        seeds = count((seed << 20) + worker, workers)
+        local = steps * model.replicas // workers
+        return as_dataset(model, lambda: islice(feed.training(next(seeds)), local), local)
+
+    return distributed(model, shard)
+
+
+def check_usable(corpus: Corpus, split: str) -> None:
     if not corpus.scenes and not corpus.crops:
-        raise LabelError(f"{data}: the {split} split has no usable plate; label more photos")
-    photos = math.ceil(batch_size / _CROPS_PER_PHOTO)
-    steps = max(math.ceil(len(corpus.crops) / batch_size), math.ceil(len(corpus.scenes) / photos))
-    if split == "train":
-        steps *= 3  # Real plates are about a third of a batch.
-    epochs = count(seed << 20)
+        raise LabelError(f"the {split} split has no usable plate; label more photos")
 
-    def epoch() -> Iterator[Batch]:
-        if split == "validation":
-            return validation_batches(corpus, steps)
-        wanted = photos * bool(corpus.scenes)
-        return islice(training_batches(corpus, wanted, batch_size, next(epochs)), steps)
 
+def as_dataset(
+    model: ZooModel, batches: Callable[[], Iterator[Batch]], steps: int | None = None
+) -> tf.data.Dataset:
+    """NumPy batches, made ahead in another thread. The first paper's photos vary in size."""
+    inputs, _ = first = next(batches(), None) or ({}, {})
+    if not inputs:
+        raise LabelError("this model learns from whole photos with boxes, and the set has none")
     signature = tf.nest.map_structure(
-        lambda array: tf.TensorSpec((None, *array.shape[1:]), array.dtype), next(epoch())
+        lambda array: tf.TensorSpec((None, *array.shape[1:]), array.dtype), first
     )
-    dataset = tf.data.Dataset.from_generator(epoch, output_signature=signature)
-    return dataset.apply(tf.data.experimental.assert_cardinality(steps)).prefetch(4)
+    if model.config.architecture == "joint":
+        channels = inputs["photos"].shape[-1]
+        signature[0]["photos"] = tf.TensorSpec((None, None, None, channels), tf.uint8)
+    dataset = tf.data.Dataset.from_generator(batches, output_signature=signature)
+    if steps:
+        dataset = dataset.apply(tf.data.experimental.assert_cardinality(steps))
+    return dataset.prefetch(8)
+
+
+def distributed(model: ZooModel, shard: Callable[[int, int], tf.data.Dataset]) -> Any:
+    """Whole batches for each replica, from `shard(worker, workers)`.
+
+    Keras would cut each batch up, which photos beside another number of crops don't allow.
+    """
+    if model.replicas == 1:
+        return shard(0, 1)
+    return model.distribute_strategy.distribute_datasets_from_function(
+        lambda context: shard(context.input_pipeline_id, context.num_input_pipelines)
+    )
+
+
+def dealt(model: ZooModel, dataset: tf.data.Dataset, shard: bool = False) -> Any:
+    """A data set's batches for the replicas: with `shard` dealt out, or else all for each."""
+    if model.replicas == 1:
+        return dataset
+
+    def part(worker: int, workers: int) -> tf.data.Dataset:
+        local = model.replicas // workers
+        if not shard:
+            return dataset.flat_map(
+                lambda *batch: tf.data.Dataset.from_tensors(batch).repeat(local)
+            )
+        steps = math.ceil(len(dataset) / model.replicas)
+        return dataset.repeat().shard(workers, worker).take(steps * local)
+
+    return distributed(model, part)

@@ -13,20 +13,21 @@ import numpy as np
 from alpr_tf.core.alphabet import Alphabet
 from alpr_tf.core.errors import PresetError
 from alpr_tf.core.presets import CONFIG, WEIGHTS, Preset
-from alpr_tf.data.labels import Sample, read_labels
+from alpr_tf.data.labels import Sample
 from alpr_tf.exporters.litert import to_int8
 from alpr_tf.models.base import ZooModel
 from alpr_tf.models.registry import build_model
 from alpr_tf.models.weights import assign_weights, read_weights, save_weights
 from alpr_tf.pipelines.batches import training_batches
 from alpr_tf.pipelines.corpus import Corpus
+from alpr_tf.pipelines.sources import Data, read_data
 
 
 def save_preset(
     model: ZooModel,
     folder: str | os.PathLike[str],
     *,
-    data: str | os.PathLike[str] | Sequence[Sample] = (),
+    data: Data = (),
     overwrite: bool = False,
 ) -> Path:
     """Write a folder that `PlateReader`, `create_model` and `--model` open.
@@ -39,7 +40,7 @@ def save_preset(
     """
     folder = Path(folder)
     _check_destination(folder, overwrite)
-    samples = read_labels(data) if isinstance(data, str | os.PathLike) else data
+    samples = read_data(data, model.config)
     target = folder.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".", dir=target.parent) as scratch:

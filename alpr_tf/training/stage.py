@@ -16,7 +16,7 @@ from alpr_tf.data.labels import Sample
 from alpr_tf.data.synth.fonts import Fonts
 from alpr_tf.models.spotter import Spotter
 from alpr_tf.models.weights import assign_weights, named_weights, read_weights, save_weights
-from alpr_tf.pipelines.batches import forked_batches, training_batches
+from alpr_tf.pipelines.batches import training_batches
 from alpr_tf.pipelines.corpus import Corpus
 
 WEIGHTS, _CHECKPOINT = "weights.npz", "checkpoint.npz"
@@ -100,11 +100,7 @@ def run_stage(
     """Train on `samples` and rendered plates, from the weights file `start` or from scratch."""
     corpus = Corpus(samples, Alphabet(), fonts, cache_bytes=6 << 30)
     seed = stage.seed + int((folder / _CHECKPOINT).exists()) * time.time_ns() % 10**6
-    if workers:
-        corpus.preload()
-        batches = forked_batches(corpus, stage.photos, stage.crops, seed, workers)
-    else:
-        batches = training_batches(corpus, stage.photos, stage.crops, seed)
+    batches = training_batches(corpus, stage.photos, stage.crops, seed)
     model = Spotter()
     if start:
         assign_weights(model, read_weights(start))

@@ -1,0 +1,66 @@
+"""Batches for fine-tuning: the user's plates, and rendered ones that the starting model teaches.
+
+Without the lessons, a model that learns one region forgets the others.
+"""
+
+import random
+from collections.abc import Iterator
+
+import numpy as np
+
+from alpr_tf.core.geometry import UNIT
+from alpr_tf.core.presets import Preset
+from alpr_tf.inference.runtimes import LiteNetwork
+from alpr_tf.pipelines.batches import Batch, collate
+from alpr_tf.pipelines.corpus import Corpus
+from alpr_tf.pipelines.crops import Example, own_crop, rendered_crop
+from alpr_tf.pipelines.scenes import random_scene
+
+_NEVER = -1e3
+_KEPT_LESSONS, _FRESH_LESSONS = 2048, 0.5
+
+
+class Teacher:
+    """The starting model's int8 graphs, whose answers the student is to keep giving."""
+
+    def __init__(self, start: Preset, alphabet: str) -> None:
+        self._detector, self._reader = map(LiteNetwork, start.graphs.values())
+        known = start.config.alphabet
+        self._columns = np.array([0, *(known.find(c) + 1 or -1 for c in alphabet)])
+
+    def crop(self, example: Example) -> Example:
+        """The example with the teacher's reading in place of its label."""
+        (reading,) = self._reader([np.asarray(example["crops"])[..., 0]])
+        logits = np.where(self._columns < 0, _NEVER, reading["text"][:, self._columns])
+        return example | {
+            "text": np.zeros_like(example["text"]),
+            "first_row": np.zeros_like(example["first_row"]),
+            "lesson": logits.astype(np.float32),
+            "has_lesson": 1.0,
+            "is_plate": float(0.5 + 0.5 * np.tanh(reading["plate"][0] / 2)),
+            "crop_corners": UNIT + reading["corners"].reshape(4, 2),
+            "has_corners": 1.0,
+        }
+
+
+def fine_tuning_batches(
+    corpus: Corpus, start: Preset, photos: int, crops: int, seed: int
+) -> Iterator[Batch]:
+    """Endless batches in which half of the crops are lessons. With no texts, there are no crops."""
+    rng, teacher = random.Random(seed), Teacher(start, corpus.alphabet.characters)
+    lessons: list[Example] = []
+
+    def lesson() -> Example:
+        if len(lessons) >= 256 and rng.random() > _FRESH_LESSONS:
+            return rng.choice(lessons)
+        lessons.append(teacher.crop(rendered_crop(corpus, rng)))
+        del lessons[:-_KEPT_LESSONS]
+        return lessons[-1]
+
+    no_lesson = {"lesson": np.zeros_like(lesson()["lesson"]), "has_lesson": 0.0}
+    crops *= bool(corpus.crops)
+    while True:
+        taught = [lesson() for _ in range(crops // 2)]
+        own = [own_crop(corpus, rng) | no_lesson for _ in range(crops - len(taught))]
+        inputs, targets = collate([random_scene(corpus, rng) for _ in range(photos)], own + taught)
+        yield inputs | {"fine_tuning": np.ones(photos or crops, np.float32)}, targets
