@@ -1,48 +1,21 @@
 """`spotter`'s steps around its two networks: propose, read, look again, choose."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from alpr_tf.core.alphabet import Alphabet, fold
+from alpr_tf.core.alphabet import Alphabet
 from alpr_tf.core.cells import cell_centres, cell_corners, fuse
 from alpr_tf.core.config import SpotterConfig
-from alpr_tf.core.ctc import emissions, text_probability
-from alpr_tf.core.geometry import (
-    UNIT,
-    area,
-    enclosing_box,
-    homography,
-    image_corners,
-    intersection,
-    project,
-    with_margin,
-)
+from alpr_tf.core.ctc import emissions, softmax, text_probability
+from alpr_tf.core.geometry import UNIT, homography, image_corners, project, with_margin
 from alpr_tf.core.patterns import Patterns
 from alpr_tf.core.plate import Plate
 from alpr_tf.core.resample import CROP_MARGIN, crop_plate, detector_size, shrink
+from alpr_tf.inference import rules
+from alpr_tf.inference.rules import logit
 from alpr_tf.inference.runtimes import Network, Outputs
-
-_MAX_CELLS = 2048
-_SURE = 0.9
-_DOUBT = 1.0
-_CODE_EVIDENCE = 3.0
-_MOVES = 2
-_PLAY = (0.06, 0.25)
-_CENTRED = (UNIT + CROP_MARGIN) / (1 + 2 * np.array(CROP_MARGIN))
-_OTHER_MARGINS = ((0.0, 0.0), (0.03, 0.08))
-
-
-def logit(p: float) -> float:
-    p = min(max(p, 1e-4), 1 - 1e-4)
-    return math.log(p / (1 - p))
-
-
-def _crop_prior(image: np.ndarray) -> float:
-    """Stands in for the detector's score. Few photos are as small or as wide as a plate's crop."""
-    return 0.6 if image.size < 50_000 or image.shape[1] > 1.85 * image.shape[0] else 0.15
 
 
 @dataclass
@@ -80,9 +53,7 @@ class Candidate:
             if mean > self.probability:
                 self.classes, self.probability = classes, mean
         self.plate_logit = sum(look.plate_logit for look in self.looks) / len(self.looks)
-        text = fold(alphabet.decode(self.classes))
-        mixed = any(c in "23456789" for c in text) and not text.isdigit()
-        self.is_code = mixed and len(text) >= 5 and self.probability > 0.3
+        self.is_code = rules.is_code(*rules.tally(alphabet.decode(self.classes)), self.probability)
 
     @property
     def outline(self) -> np.ndarray:
@@ -91,16 +62,11 @@ class Candidate:
 
     @property
     def evidence(self) -> float:
-        """How strongly both networks hold this to be a plate.
-
-        Signs mostly hold words or numbers, so a clear mix of letters and digits counts as well.
-        """
-        return self.plate_logit + 2 * logit(self.score) + _CODE_EVIDENCE * self.is_code
+        return rules.evidence(self.plate_logit, self.score, self.is_code)
 
     @property
     def features(self) -> tuple[float, float, float]:
-        """What `SpotterConfig.calibration` weighs."""
-        return logit(self.probability), min(self.evidence, 8.0), 1.0
+        return rules.features(self.probability, self.evidence)
 
 
 class Spotting:
@@ -128,22 +94,23 @@ class Spotting:
         wholes = []
         for image, found in zip(images, photos, strict=True):
             if self._may_be_a_crop(image, found):
-                wholes.append(Candidate(image, image_corners(image), _crop_prior(image), True))
+                prior = rules.crop_prior(*image.shape[::-1])
+                wholes.append(Candidate(image, image_corners(image), prior, True))
                 found.append(wholes[-1])
         self.look([(c, c.corners) for c in wholes])
         hopeful = [
             c
             for found in photos
             for c in found
-            if c.evidence > self.config.plate_threshold - _DOUBT
+            if c.evidence > self.config.plate_threshold - rules.DOUBT
         ]
-        for _ in range(_MOVES):
+        for _ in range(rules.MOVES):
             views = [(c, c.outline) for c in hopeful if c.looks[0].off_centre]
             for candidate, _ in views:
                 candidate.looks.clear()
             self.look(views)
-        unsure = [c for c in hopeful if c.probability < _SURE]
-        self.look([(c, with_margin(c.outline, m)) for c in unsure for m in _OTHER_MARGINS])
+        unsure = [c for c in hopeful if c.probability < rules.SURE]
+        self.look([(c, with_margin(c.outline, m)) for c in unsure for m in rules.OTHER_MARGINS])
         return photos
 
     def propose(self, images: Sequence[np.ndarray]) -> list[list[Candidate]]:
@@ -162,7 +129,7 @@ class Spotting:
         index = np.flatnonzero(logits > logit(self.config.cell_threshold))
         if not len(index):
             return []
-        index = index[np.argsort(-logits[index], kind="stable")[:_MAX_CELLS]]
+        index = index[np.argsort(-logits[index], kind="stable")[: rules.MAX_CELLS]]
         centres = cell_centres(index, cells["score"].shape[1]).astype(np.float32)
         size, offsets = (cells[key].reshape(len(logits), -1)[index] for key in ("size", "offsets"))
         scores, corners = fuse(
@@ -173,21 +140,20 @@ class Spotting:
         return [(float(scores[i]), corners[i]) for i in np.flatnonzero(worth_reading)]
 
     def _may_be_a_crop(self, image: np.ndarray, found: list[Candidate]) -> bool:
-        if not 0.7 < image.shape[1] / image.shape[0] < 10 or image.shape[1] < 16:
+        if not rules.has_crop_shape(*image.shape[::-1]):
             return False
         plates = [c for c in found if c.evidence > self.config.plate_threshold]
-        return all(area(enclosing_box(c.corners)) > 0.1 * image.size for c in plates)
+        return all(rules.fills_a_crop(c.corners, image.size) for c in plates)
 
     def look(self, views: list[tuple[Candidate, np.ndarray]]) -> None:
         """Read each candidate through the given corners."""
         readings = self.reader([crop_plate(c.image, corners) for c, corners in views])
         for (candidate, corners), reading in zip(views, readings, strict=True):
-            odds = np.exp(reading["text"] - reading["text"].max(axis=1, keepdims=True))
-            path = odds.argmax(axis=1)
+            probabilities = softmax(reading["text"])
+            path = probabilities.argmax(axis=1)
             to_photo = homography(UNIT, with_margin(corners, CROP_MARGIN))
             seen = UNIT + reading["corners"].reshape(4, 2)
-            off_centre = bool((np.abs(seen - _CENTRED) > _PLAY).any())
-            probabilities = odds / odds.sum(axis=1, keepdims=True)
+            off_centre = bool(rules.is_off_centre(seen))
             plate_logit = float(reading["plate"][0])
             candidate.looks.append(
                 Look(
@@ -204,14 +170,14 @@ class Spotting:
     def choose(self, found: list[Candidate]) -> list[Candidate]:
         """The candidates that are plates, most confident first, without overlaps."""
         plates = [
-            c for c in found if c.evidence > self.config.plate_threshold and len(c.classes) > 1
+            c
+            for c in found
+            if c.evidence > self.config.plate_threshold and len(c.classes) >= rules.MIN_LENGTH
         ]
         if len(plates) < 2:
             return plates
-        plates.sort(key=lambda c: c.plate_logit + logit(c.probability), reverse=True)
-        boxes = enclosing_box(np.stack([c.outline for c in plates]))
-        sizes = area(boxes)
-        overlap = intersection(boxes[:, None], boxes) > 0.5 * np.minimum(sizes[:, None], sizes)
+        plates.sort(key=lambda c: rules.precedence(c.plate_logit, c.probability), reverse=True)
+        overlap = rules.overlap(np.stack([c.outline for c in plates]))
         kept: list[int] = []
         for i in range(len(plates)):
             if not overlap[i, kept].any():
@@ -219,10 +185,7 @@ class Spotting:
         return sorted((plates[i] for i in kept), key=self.confidence, reverse=True)
 
     def confidence(self, candidate: Candidate) -> float:
-        weighed = sum(
-            w * x for w, x in zip(self.config.calibration, candidate.features, strict=True)
-        )
-        return 1 / (1 + math.exp(-weighed))
+        return rules.confidence(self.config.calibration, candidate.features)
 
     def is_legible(self, candidate: Candidate) -> bool:
         return self.confidence(candidate) >= self.config.min_confidence
