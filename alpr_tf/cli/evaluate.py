@@ -4,6 +4,7 @@ import argparse
 import json
 from collections.abc import Iterator
 from dataclasses import asdict
+from pathlib import Path
 
 from alpr_tf.cli.common import (
     add_pattern_argument,
@@ -13,35 +14,64 @@ from alpr_tf.cli.common import (
     progress,
     table,
 )
+from alpr_tf.cli.data_common import DATA_HELP, check_not_input
+from alpr_tf.core.errors import AlprError
 from alpr_tf.core.plate import Plate
-from alpr_tf.data.labels import Sample, read_labels
-from alpr_tf.evaluation.evaluate import read_samples
-from alpr_tf.evaluation.metrics import score
+from alpr_tf.core.presets import open_preset
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("data", metavar="DATA", help="a labels.jsonl, or a folder that holds some")
+    parser.add_argument("data", metavar="DATA", help=DATA_HELP)
     parser.add_argument("--json", action="store_true", help="print the scores as JSON")
+    parser.add_argument(
+        "--report",
+        type=Path,
+        metavar="FILE.html",
+        help="write a page with the scores, confusions, calibration and worst mistakes",
+    )
     add_pattern_argument(parser)
     add_reader_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    samples, failed = read_labels(args.data), []
+    if args.report:
+        if args.report.suffix.lower() not in (".html", ".htm") or args.report.is_dir():
+            raise AlprError(f"{args.report}: the report must be a file whose name ends in .html")
+        check_not_input(args.report, [args.data])
+    if open_preset(args.model).architecture == "classifier":
+        from alpr_tf.cli import evaluate_characters
+
+        return evaluate_characters.run(args)
+    return _evaluate_plates(args)
+
+
+def _evaluate_plates(args: argparse.Namespace) -> int:
+    from alpr_tf.data.checks import box_problems
+    from alpr_tf.data.labels import Sample, read_labels
+    from alpr_tf.evaluation.evaluate import read_samples
+    from alpr_tf.evaluation.metrics import score
+    from alpr_tf.evaluation.report import PlateReport
+
+    samples, failed, report = read_labels(args.data), [], PlateReport()
 
     def readings() -> Iterator[tuple[Sample, list[Plate]]]:
         for sample, result in progress(read_samples(open_reader(args), samples), len(samples)):
             if result.error:
                 complain(f"{sample.origin}: {sample.image}: {result.error}")
                 failed.append(sample)
+            else:
+                for problem in box_problems(sample, result.width, result.height):
+                    complain(str(problem))
+            if args.report:
+                report.add(sample, result.plates)
             yield sample, result.plates
 
     scores = {subset: asdict(values) for subset, values in score(readings()).items()}
-    if args.json:
-        print(json.dumps(scores, ensure_ascii=False))
-    else:
-        rows = [[subset, *(_cell(*item) for item in row.items())] for subset, row in scores.items()]
-        print(table([["subset", *scores["all"]], *rows]))
+    rows = [[subset, *(_cell(*item) for item in row.items())] for subset, row in scores.items()]
+    rows.insert(0, ["subset", *scores["all"]])
+    print(json.dumps(scores, ensure_ascii=False) if args.json else table(rows))
+    if args.report:
+        report.write(args.report, f"{args.model} on {args.data}", rows)
     return int(bool(failed))
 
 

@@ -14,7 +14,7 @@ from alpr_tf.data.sizes import decoded_size, image_size
 MAX_TEXT = 16
 _DECODED_PHOTOS, _DECODED_PIXELS = 3_000, 500_000_000
 _OVERHANG_PIXELS, _LEAST_INSIDE = 2.0, 0.75
-_LARGEST_CROP = 500_000
+_LARGEST_CROP, _LEAST_CROP_ASPECT = 500_000, 1.85
 _CHUNK = 256
 
 
@@ -74,36 +74,46 @@ def check_samples(
         if index in unreadable:
             name = "" if origin == str(sample.image) else f"{sample.image}: "
             problems.append(Problem(origin, name + unreadable[index]))
+        else:
+            problems += box_problems(sample, *size)
         for plate in sample.plates:
-            found = [*_text_faults(plate.text or "", max_text, alphabet)]
-            found += _place_problems(plate, len(sample.plates), *size) if size[0] else ()
-            problems += [Problem(plate.origin or origin, *problem) for problem in found]
+            for fault in _text_faults(plate.text or "", max_text, alphabet):
+                problems.append(Problem(plate.origin or origin, fault))
+            if plate.box is None and (warning := _unboxed(plate, len(sample.plates), *size)):
+                problems.append(Problem(plate.origin or origin, warning, is_fault=False))
     return Findings(problems, sizes)
 
 
-def _text_faults(text: str, most: int, alphabet: Alphabet | None) -> Iterator[tuple[str, bool]]:
+def _text_faults(text: str, most: int, alphabet: Alphabet | None) -> Iterator[str]:
     if len(text) > most:
-        yield f"{text} is over {most} characters", True
+        yield f"{text} is over {most} characters"
     if alphabet and text.strip(alphabet.characters):
-        yield f"the model's alphabet lacks {alphabet.unknown(text)}", True
+        yield f"the model's alphabet lacks {alphabet.unknown(text)}"
 
 
-def _place_problems(
-    plate: Label, plates: int, width: int, height: int
-) -> Iterator[tuple[str, bool]]:
-    if plate.box is None:
-        if not plate.text:
-            yield "the plate has neither text nor box, so it teaches nothing", False
-        elif plates > 1:
-            yield f"{plate.text} has no box among {plates} plates, so it is not trained on", False
-        elif width * height > _LARGEST_CROP and width < 1.85 * height:
-            yield f"with no box, training takes all {width} x {height} pixels for the plate", False
-        return
-    x1, y1, x2, y2 = plate.box.tolist()
-    if max(x2, y2) <= 1 < min(width, height):
-        yield f"the box {x1:g}, {y1:g}, {x2:g}, {y2:g} must be in pixels, not in shares", True
-    elif max(-x1, -y1, x2 - width, y2 - height) > _OVERHANG_PIXELS:
-        inside = max(0, min(x2, width) - max(x1, 0)) * max(0, min(y2, height) - max(y1, 0))
-        is_fault = inside < _LEAST_INSIDE * (x2 - x1) * (y2 - y1)
-        where = f"lies {'partly ' * (inside > 0)}outside its photo of {width} x {height}"
-        yield f"the box {x1:g}, {y1:g}, {x2:g}, {y2:g} {where}", is_fault
+def _unboxed(plate: Label, plates: int, width: int, height: int) -> str | None:
+    if not plate.text:
+        return "the plate has neither text nor box, so it teaches nothing"
+    if plates > 1:
+        return f"{plate.text} has no box among {plates} plates, so it is not trained on"
+    if width * height > _LARGEST_CROP and width < _LEAST_CROP_ASPECT * height:
+        return f"with no box, training takes all {width} x {height} pixels for the plate"
+    return None
+
+
+def box_problems(sample: Sample, width: int, height: int) -> Iterator[Problem]:
+    """Boxes that don't fit a photo of this size. A plate may be cut a little by its edge."""
+    for plate in sample.plates:
+        if plate.box is None:
+            continue
+        x1, y1, x2, y2 = plate.box.tolist()
+        if max(x2, y2) <= 1 < min(width, height):
+            wrong, is_fault = "must be in pixels, not in shares", True
+        elif max(-x1, -y1, x2 - width, y2 - height) > _OVERHANG_PIXELS:
+            inside = max(0, min(x2, width) - max(x1, 0)) * max(0, min(y2, height) - max(y1, 0))
+            is_fault = inside < _LEAST_INSIDE * (x2 - x1) * (y2 - y1)
+            wrong = f"lies {'partly ' * (inside > 0)}outside its photo of {width} x {height}"
+        else:
+            continue
+        origin = plate.origin or sample.origin or str(sample.image)
+        yield Problem(origin, f"the box {x1:g}, {y1:g}, {x2:g}, {y2:g} {wrong}", is_fault)
