@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def open_classifier(args: argparse.Namespace) -> CharacterClassifier:
     runtime = getattr(args, "runtime", RUNTIMES[0])
-    with common._no_native_logs():
+    with common.no_native_logs():
         return CharacterClassifier(args.model, threads=args.threads, runtime=runtime)
 
 

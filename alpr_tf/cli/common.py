@@ -75,7 +75,7 @@ def inputs_of(paths: Sequence[str], suffixes: frozenset[str]) -> tuple[list[Inpu
 
 def open_reader(args: argparse.Namespace) -> PlateReader:
     patterns = [p for given in getattr(args, "pattern", None) or () for p in given.split(",")]
-    with _no_native_logs() if args.runtime == "litert" else nullcontext():
+    with no_native_logs() if args.runtime == "litert" else nullcontext():
         return PlateReader(
             args.model,
             threads=args.threads,
@@ -87,7 +87,7 @@ def open_reader(args: argparse.Namespace) -> PlateReader:
 
 
 @contextmanager
-def _no_native_logs() -> Iterator[None]:
+def no_native_logs() -> Iterator[None]:
     """LiteRT announces its delegate on standard error, and has no switch for that."""
     saved = os.dup(2)
     try:

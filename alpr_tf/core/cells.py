@@ -48,7 +48,7 @@ def fuse(scores: Any, corners: Any, xp: Any = np) -> tuple[Any, Any]:
     """
     boxes = enclosing_box(corners, xp)
     same = iou(boxes[..., :, None, :], boxes[..., None, :, :], xp) > SAME_PLATE_IOU
-    rank = xp.arange(scores.shape[-1])
+    rank = xp.arange(xp.shape(scores)[-1])
     beaten = xp.any(xp.logical_and(same, rank[None, :] < rank[:, None]), axis=-1)
     weights = xp.where(same, scores[..., None, :] ** 2, 0.0)
     weights = weights / (xp.sum(weights, axis=-1, keepdims=True) + 1e-12)

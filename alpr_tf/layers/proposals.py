@@ -143,7 +143,7 @@ class ProposalMerging(BoxLayer):
 
     def call(self, proposals: Any, labels: Any, plates: Any, boxes: Any, scores: Any = None) -> Any:
         proposals, places = ops.stop_gradient(proposals), boxes.shape[1]
-        owner = ops.where(labels == POSITIVE, plates, UNUSED)
+        owner = ops.where(labels == POSITIVE, ops.cast(plates, "int32"), UNUSED)
         member = owner[:, None] == ops.arange(places)[None, :, None]  # (B, P, S)
         low = ops.min(ops.where(member[..., None], proposals[:, None, :, :2], _FAR), axis=2)
         high = ops.max(ops.where(member[..., None], proposals[:, None, :, 2:], -_FAR), axis=2)

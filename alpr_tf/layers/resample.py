@@ -7,6 +7,7 @@ import numpy as np
 from keras import ops
 
 from alpr_tf.core.geometry import with_margin
+from alpr_tf.core.perspective import through_unit_square
 from alpr_tf.core.resample import CROP_MARGIN, CROP_SIZE, detector_size
 
 _SAMPLES = 2
@@ -111,17 +112,8 @@ class PadToMultiple(keras.layers.Layer):
 def _grid(corners: Any, size: tuple[int, int]) -> Any:
     """Sample points `(..., N, 2)` by the homography from the unit square to `(..., 4, 2)`."""
     u, v = np.meshgrid(*((np.arange(n * _SAMPLES) + 0.5) / (n * _SAMPLES) for n in size))
-    u, v = (ops.convert_to_tensor(t.reshape(-1, 1), "float32") for t in (u, v))
-    a, b, c, d = (corners[..., i : i + 1, :] for i in range(4))
-
-    def cross(p: Any, q: Any) -> Any:
-        return p[..., :1] * q[..., 1:] - p[..., 1:] * q[..., :1]
-
-    twist, area = a - b + c - d, cross(b - c, d - c)
-    area = ops.where(ops.abs(area) < 1e-6, 1.0, area)
-    g, h = cross(twist, d - c) / area, cross(b - c, twist) / area
-    depth = ops.maximum(g * u + h * v + 1, 1e-3)
-    return (a + u * (b - a + g * b) + v * (d - a + h * d)) / depth
+    points = ops.convert_to_tensor(np.stack([u.ravel(), v.ravel()], axis=-1), "float32")
+    return through_unit_square(points, corners, ops)
 
 
 @keras.saving.register_keras_serializable("alpr_tf")

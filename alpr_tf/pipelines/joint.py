@@ -19,7 +19,6 @@ from alpr_tf.core.geometry import (
     project,
     side_lengths,
 )
-from alpr_tf.core.images import load_image
 from alpr_tf.core.joint_config import BUCKET, JointConfig
 from alpr_tf.core.resample import warp
 from alpr_tf.data.labels import Sample
@@ -28,6 +27,7 @@ from alpr_tf.data.synth.paste import backdrop, footprint, outline_of, paste, ran
 from alpr_tf.data.synth.plates import Piece
 from alpr_tf.pipelines.batches import Batch
 from alpr_tf.pipelines.corpus import MAX_TEXT, Corpus
+from alpr_tf.pipelines.pictures import reduced_image
 
 _PLATES_A_WINDOW = 5
 _WIDTHS = (44, 230, 95)  # The least, the most and the commonest, in pixels.
@@ -128,7 +128,7 @@ def _collate(
 
 def _whole(sample: Sample, config: JointConfig, rng: random.Random | None = None) -> _Photo:
     """A photo at the paper's training size. With `rng`, it is turned and sheared as for AOLP."""
-    image = load_image(sample.image, "RGB" if config.channels == 3 else "L")
+    image = reduced_image(sample.image, "RGB" if config.channels == 3 else "L")
     extent = np.array(image.shape[1::-1])
     zoom = min(
         config.train_side / extent.min(), config.longest_side / extent.max(), config.max_zoom
