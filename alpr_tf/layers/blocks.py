@@ -10,6 +10,11 @@ from keras import layers
 class FusedBatchNorm(layers.BatchNormalization):
     """Trains with TensorFlow's single kernel, which Keras leaves out. It saves a CPU much time."""
 
+    def add_weight(self, *arguments: Any, **options: Any) -> Any:
+        """Keras would let each replica keep statistics of its own under `tf.distribute`."""
+        shared = {} if options.get("trainable", True) else {"aggregation": "mean"}
+        return super().add_weight(*arguments, **options | shared)
+
     def call(self, inputs: Any, training: bool | None = None, mask: Any = None) -> Any:
         if not (training and self.trainable and keras.backend.backend() == "tensorflow"):
             return super().call(inputs, training=training, mask=mask)

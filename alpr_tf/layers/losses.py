@@ -10,7 +10,9 @@ from alpr_tf.core.geometry import UNIT, enclosing_box, iou
 from alpr_tf.layers.ctc import two_row_ctc_loss
 from alpr_tf.layers.fusion import flatten_cells
 
-_TEMPERATURE = 2.0
+UNTAUGHT = -1e3
+"""The logit, in a lesson, of a character that the teacher lacks."""
+_TEMPERATURE, _MARGIN = 2.0, 6.0
 
 
 def weighted_mean(values: Any, weights: Any) -> Any:
@@ -101,7 +103,12 @@ def reader_losses(reading: dict[str, Any], truth: dict[str, Any]) -> tuple[Any, 
 
 
 def lesson_loss(logits: Any, lesson: Any, has_lesson: Any) -> Any:
-    """How far CTC logits `(N, T, C)` have moved from a teacher's: their softened divergence."""
+    """How far CTC logits `(N, T, C)` have moved from a teacher's: their softened divergence.
+
+    Characters that the teacher lacks must lose by a margin. Without one, Cyrillic letters turn up
+    on real plates in place of the Latin ones that look the same.
+    """
+    logits = logits + _MARGIN * ops.cast(lesson <= UNTAUGHT, "float32")
     student, teacher = (ops.log_softmax(x / _TEMPERATURE) for x in (logits, lesson))
     divergence = ops.sum(ops.exp(teacher) * (teacher - student), axis=(1, 2))
     return _TEMPERATURE * weighted_mean(divergence, has_lesson)

@@ -52,7 +52,7 @@ class ZooModel(keras.Model):
         return logs
 
     def _maybe_symbolic_build(self, iterator: Any = None, data_batch: Any = None) -> None:
-        """Keras would average the replicas' batches to learn their shapes, and fail. One will do."""
+        """Keras would average the replicas' batches for their shapes, and fail. One will do."""
         if iterator is not None and self.replicas > 1:
             batches = next(iter(iterator))[-1]
             data_batch = self.distribute_strategy.experimental_local_results(next(batches))[0]

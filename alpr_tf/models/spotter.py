@@ -80,6 +80,23 @@ def build_reader(config: SpotterConfig) -> keras.Model:
 
 
 @keras.saving.register_keras_serializable("alpr_tf")
+class FineTuningAdam(keras.optimizers.Adam):
+    """Adam with ten times the rate for the characters' weights, where new ones have far to go."""
+
+    def build(self, variables: list[Any]) -> None:
+        super().build(variables)
+        self._factors = [10.0 if "characters" in v.path.split("/") else 1.0 for v in variables]
+
+    def update_step(self, gradient: Any, variable: Any, learning_rate: Any) -> None:
+        factor = self._factors[self._get_variable_index(variable)]
+        super().update_step(gradient, variable, learning_rate * factor)
+
+
+def fine_tuning_optimizer(learning_rate: float) -> FineTuningAdam:
+    return FineTuningAdam(learning_rate, beta_2=0.98, global_clipnorm=10.0)
+
+
+@keras.saving.register_keras_serializable("alpr_tf")
 class Spotter(ZooModel):
     """Finds and reads plates in grey photos `(B, H, W, 1)` with values 0 to 255.
 
@@ -113,6 +130,12 @@ class Spotter(ZooModel):
     @property
     def class_layer(self) -> Any:
         return self.reader.get_layer("characters")
+
+    def compile_default(self, pretrained: bool) -> None:
+        if pretrained:
+            self.compile(fine_tuning_optimizer(1e-4))
+        else:
+            super().compile_default(pretrained)
 
     def call(self, inputs: Any, training: bool | None = None, mask: Any = None) -> Any:
         if not isinstance(inputs, dict):

@@ -30,6 +30,7 @@ _NOT_PLATE_SHARE = 0.13
 _UNREAD_SHARE = 0.02
 _REAL_SHARE = 0.4
 _PART_SHARE = 0.06
+_GENTLE_SHARE = 0.7
 _ROW_CHARACTERS = 10  # Longer rows may spill into the second row's steps.
 _VIEW = with_margin(UNIT, CROP_MARGIN)
 # A view may lose the plate's rim, but none of its characters.
@@ -61,17 +62,19 @@ def own_crop(corpus: Corpus, rng: random.Random) -> Example:
     piece = corpus.piece(corpus.crops.draw(rng))
     if rng.random() < _PART_SHARE:
         return _negative(corpus, piece, _part(rng, 0.65), rng)
-    return _positive(corpus, piece, rng, real=True)
+    return _positive(corpus, piece, rng, real=True, gentle=rng.random() < _GENTLE_SHARE)
 
 
-def _positive(corpus: Corpus, piece: Piece, rng: random.Random, real: bool) -> Example:
+def _positive(
+    corpus: Corpus, piece: Piece, rng: random.Random, real: bool, gentle: bool = False
+) -> Example:
     if not corpus.alphabet.unknown(piece.label.text or ""):
         label = piece.label
     else:
         label = Label(None, piece.label.box, piece.label.corners)
     view = _random_view(piece, rng)
     corners = None if label.corners is None else project(UNIT, homography(view, UNIT))
-    return _example(corpus, _shoot(corpus, piece, view, rng, real), label, corners)
+    return _example(corpus, _shoot(corpus, piece, view, rng, real, gentle), label, corners)
 
 
 def _negative(corpus: Corpus, piece: Piece, view: np.ndarray, rng: random.Random) -> Example:
@@ -141,14 +144,22 @@ def _not_plate(corpus: Corpus, rng: random.Random) -> tuple[Piece, np.ndarray]:
 
 
 def _shoot(
-    corpus: Corpus, piece: Piece, view: np.ndarray, rng: random.Random, real: bool
+    corpus: Corpus,
+    piece: Piece,
+    view: np.ndarray,
+    rng: random.Random,
+    real: bool,
+    gentle: bool = False,
 ) -> np.ndarray:
-    """The view as a camera at a random distance would give it to the reader."""
+    """The view as a camera at a random distance would give it to the reader.
+
+    A `gentle` one keeps the fine strokes that tell the letters of a new script apart.
+    """
     corners = project(view, homography(UNIT, outline_of(piece)))
     width, height = side_lengths(corners)
     text, two_rows = piece.label.text or "", piece.label.rows == 2
     across = max(5.0, len(text) * (0.6 if two_rows else 1) + 2 * (not text.isascii()))
-    least = 6.2 * across + 9
+    least = (12 if gentle else 6.2) * across + 9
     most = min(width, 200) if real else 200
     new_width = most
     if most > least and (not real or rng.random() < 0.65):
@@ -171,5 +182,5 @@ def _shoot(
     if rng.random() < 0.1:
         pixels = 255 - pixels
     reach = min(size[0] / across, size[1] / (2.2 if two_rows else 1.3)) * (0.26 if real else 0.33)
-    pixels = photograph(pixels, rng, reach, chance=0.75 if real else 1.15)
+    pixels = photograph(pixels, rng, reach * (1 - gentle / 2), chance=0.75 if real else 1.15)
     return stretch(shrink(pixels, CROP_SIZE)[0])

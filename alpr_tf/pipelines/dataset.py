@@ -12,6 +12,7 @@ from alpr_tf.core.errors import AlprError, LabelError
 from alpr_tf.data.synth.fonts import Fonts
 from alpr_tf.models.base import ZooModel
 from alpr_tf.pipelines.batches import Batch
+from alpr_tf.pipelines.characters import character_dataset
 from alpr_tf.pipelines.corpus import Corpus
 from alpr_tf.pipelines.feeds import Feed
 from alpr_tf.pipelines.sources import Data, Place, read_data, split_data
@@ -46,8 +47,6 @@ def load_dataset(
         raise AlprError(f"batch_size must be at least 1, not {batch_size}")
     samples = read_data(data, model.config)
     if model.config.architecture == "classifier":
-        from alpr_tf.pipelines.characters import character_dataset
-
         options: dict[str, Any] = {"batch_size": batch_size} if batch_size else {}
         whole = character_dataset(samples, model, split, fonts=fonts, seed=seed, **options)
         return dealt(model, whole, shard=split == "train")
@@ -112,9 +111,7 @@ def dealt(model: ZooModel, dataset: tf.data.Dataset, shard: bool = False) -> Any
     def part(worker: int, workers: int) -> tf.data.Dataset:
         local = model.replicas // workers
         if not shard:
-            return dataset.flat_map(
-                lambda *batch: tf.data.Dataset.from_tensors(batch).repeat(local)
-            )
+            return dataset.flat_map(lambda *xy: tf.data.Dataset.from_tensors(xy).repeat(local))
         steps = math.ceil(len(dataset) / model.replicas)
         return dataset.repeat().shard(workers, worker).take(steps * local)
 

@@ -1,10 +1,13 @@
 """Which NumPy batches each plate model learns from, and how many make an epoch."""
 
+import logging
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
+from alpr_tf.core.errors import ImageError
 from alpr_tf.core.presets import Preset
 from alpr_tf.pipelines.batches import Batch, training_batches, validation_batches
 from alpr_tf.pipelines.corpus import Corpus
@@ -13,6 +16,8 @@ from alpr_tf.pipelines.lessons import fine_tuning_batches
 
 _CROPS, _CROPS_PER_PHOTO = 32, 8
 _LEAST_STEPS = 50
+_MOST_FAILURES = 100
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -50,11 +55,30 @@ class Feed:
         return max(3 * self._one_pass, _LEAST_STEPS * bool(is_new))
 
     @property
+    def has_validation(self) -> bool:
+        takes_crops = not self._is_joint or self.config.window
+        return bool(self.corpus.scenes or (self.corpus.crops and takes_crops))
+
+    @property
     def validation_steps(self) -> int | None:
         return None if self._is_joint else self._one_pass
 
     def training(self, seed: int) -> Iterator[Batch]:
-        """Endless augmented batches."""
+        """Endless augmented batches. A photo whose damage shows only now is named and left out."""
+        reported, failures = set(), 0
+        for restart in count():
+            try:
+                for batch in self._batches(seed + (restart << 40)):
+                    failures = 0
+                    yield batch
+            except ImageError as error:
+                if (failures := failures + 1) > _MOST_FAILURES:
+                    raise
+                if str(error) not in reported:
+                    reported.add(str(error))
+                    _log.warning("%s; training goes on without it", error)
+
+    def _batches(self, seed: int) -> Iterator[Batch]:
         if self._is_joint:
             return joint_batches(self.corpus, self.config, self.batch_size, seed)
         photos = self._photos * bool(self.corpus.scenes)

@@ -11,27 +11,27 @@ import numpy as np
 from alpr_tf.core.geometry import UNIT
 from alpr_tf.core.presets import Preset
 from alpr_tf.inference.runtimes import LiteNetwork
+from alpr_tf.layers.losses import UNTAUGHT
 from alpr_tf.pipelines.batches import Batch, collate
 from alpr_tf.pipelines.corpus import Corpus
 from alpr_tf.pipelines.crops import Example, own_crop, rendered_crop
 from alpr_tf.pipelines.scenes import random_scene
 
-_NEVER = -1e3
 _KEPT_LESSONS, _FRESH_LESSONS = 2048, 0.5
 
 
 class Teacher:
-    """The starting model's int8 graphs, whose answers the student is to keep giving."""
+    """The starting model's int8 reader, whose answers the student is to keep giving."""
 
     def __init__(self, start: Preset, alphabet: str) -> None:
-        self._detector, self._reader = map(LiteNetwork, start.graphs.values())
+        self._reader = LiteNetwork(start.graphs["reader"])
         known = start.config.alphabet
         self._columns = np.array([0, *(known.find(c) + 1 or -1 for c in alphabet)])
 
     def crop(self, example: Example) -> Example:
         """The example with the teacher's reading in place of its label."""
         (reading,) = self._reader([np.asarray(example["crops"])[..., 0]])
-        logits = np.where(self._columns < 0, _NEVER, reading["text"][:, self._columns])
+        logits = np.where(self._columns < 0, UNTAUGHT, reading["text"][:, self._columns])
         return example | {
             "text": np.zeros_like(example["text"]),
             "first_row": np.zeros_like(example["first_row"]),

@@ -1,11 +1,13 @@
 """Fitting confidence, so that it estimates the chance that a reading is right."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
 from alpr_tf.core.alphabet import fold
+from alpr_tf.core.errors import ImageError
 from alpr_tf.core.images import load_image
 from alpr_tf.core.resample import shrink
 from alpr_tf.data.labels import Sample
@@ -13,33 +15,49 @@ from alpr_tf.data.synth.camera import photograph
 from alpr_tf.evaluation.metrics import match
 from alpr_tf.inference.spotting import Spotting
 
+_PRIOR_WEIGHT = np.array([20.0, 200.0, 3.0])
 
-def calibrate(spotting: Spotting, samples: Sequence[Sample]) -> tuple[float, ...]:
-    """`SpotterConfig.calibration`, from photos that the model did not train on."""
-    features, right = map(np.array, zip(*_outcomes(spotting, samples), strict=True))
-    weights = logistic_regression(features, right)
+
+def calibrate(
+    spotting: Spotting, samples: Iterable[Sample], prior: Sequence[float] | None = None
+) -> tuple[float, ...]:
+    """`SpotterConfig.calibration`, from photos that the model did not train on.
+
+    `prior` is an earlier calibration. It counts as some dozens of readings, so few can't upset it.
+    """
+    outcomes = list(_outcomes(spotting, samples))
+    features = np.reshape([row for row, _ in outcomes], (-1, 3))
+    right = np.array([is_right for _, is_right in outcomes], float)
+    centre, ridge = (np.array(prior), _PRIOR_WEIGHT) if prior else (np.zeros(3), np.full(3, 0.1))
+    weights = logistic_regression(features, right, centre, ridge)
     if weights[1] < 0:  # So few false alarms are seen that chance can favour weak evidence.
-        weights = logistic_regression(features * (1, 0, 1), right)
+        weights = logistic_regression(features * (1, 0, 1), right, centre * (1, 0, 1), ridge)
     return tuple(weights.round(4).tolist())
 
 
-def logistic_regression(features: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
-    """Weights `(F,)` for features `(N, F)`, by Newton's method with a slight ridge."""
-    weights, ridge = np.zeros(features.shape[1]), 0.1 * np.eye(features.shape[1])
+def logistic_regression(
+    features: np.ndarray, outcomes: np.ndarray, centre: Any = 0.0, ridge: Any = 0.1
+) -> np.ndarray:
+    """Weights `(F,)` for features `(N, F)`, by Newton's method with a ridge around `centre`."""
+    weights = np.zeros(features.shape[1])
+    penalty = np.eye(len(weights)) * ridge
     for _ in range(25):
         p = 1 / (1 + np.exp(-features @ weights))
-        gradient = features.T @ (p - outcomes) + ridge @ weights
-        weights -= np.linalg.solve((features.T * p * (1 - p)) @ features + ridge, gradient)
+        gradient = features.T @ (p - outcomes) + penalty @ (weights - centre)
+        weights -= np.linalg.solve((features.T * p * (1 - p)) @ features + penalty, gradient)
     return weights
 
 
 def _outcomes(
-    spotting: Spotting, samples: Sequence[Sample]
+    spotting: Spotting, samples: Iterable[Sample]
 ) -> Iterator[tuple[tuple[float, ...], bool]]:
     """Only legible plates get labels, so each photo is also read spoilt, as far ones would be."""
     rng = random.Random(0)
     for sample in samples:
-        image = load_image(sample.image)
+        try:
+            image = load_image(sample.image)
+        except ImageError:  # Scoring reports it.
+            continue
         size, scale = image.shape[::-1], rng.uniform(0.35, 0.8)
         small, _ = shrink(image, (max(1, int(size[0] * scale)), max(1, int(size[1] * scale))))
         spoilt, _ = shrink(photograph(small, rng, reach=3, chance=1), (size[0], size[1]))

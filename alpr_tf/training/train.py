@@ -1,0 +1,253 @@
+"""`train`: from labelled photos and a start to a scored preset, within a number of minutes."""
+
+import sys
+import time
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import keras
+
+from alpr_tf.core.presets import SHIPPED, ModelName, Preset, open_preset
+from alpr_tf.data.labels import Sample
+from alpr_tf.models.base import ZooModel
+from alpr_tf.pipelines.sources import Data, Place, read_data
+from alpr_tf.training.clock import CHECKPOINT, Clock
+from alpr_tf.training.cluster import Cluster, best_precision, computing_in
+from alpr_tf.training.history import draw_curves, read_history
+from alpr_tf.training.monitor import InputWait, Logbook, Progress, Validation
+from alpr_tf.training.options import DEFAULT_MINUTES, Options, Outcome, Scores, is_worse
+from alpr_tf.training.saving import write_preset
+from alpr_tf.training.tasks import Task, task_for, until
+from alpr_tf.training.workspace import Workspace
+
+_STEPS_PER_EPOCH, _WARM_UP = 25, 30
+_SCORING_SHARE, _CALIBRATION_SHARE = 0.02, 0.015
+_LEAST_SCORED = {"spotter": 100, "joint": 8, "classifier": 1000}
+# Seconds to convert, in those that building the model and its first step took.
+_CONVERSION = {"reader": 2.0, "detector": 1.2, "classifier": 3.0, "none": 0.8}
+
+
+def train(
+    data: Data,
+    start: ModelName,
+    out: Place,
+    *,
+    minutes: float = DEFAULT_MINUTES,
+    seed: int = 0,
+    batch_size: int | None = None,
+    learning_rate: float | None = None,
+    fonts: Sequence[Place] = (),
+    precision: str = "auto",
+    workers: int | None = None,
+    backbone: Place | bool = True,
+    callbacks: Sequence[keras.callbacks.Callback] = (),
+    verbose: bool = True,
+) -> Outcome:
+    """Train a model on your data, and write it as a preset. The same call resumes a killed run.
+
+    Args:
+        data: A labelled set, or a list of sets or samples. A classifier takes one folder a class.
+        start: The model to start from: a name or a folder.
+        out: A new or empty folder. If training makes the model worse, it gets the start.
+        minutes: The time for everything: checking, training, int8 conversion and scoring.
+        seed: Fixes new weights and the augmentation.
+        batch_size: Examples in each replica's batch. By default, the model's own number.
+        learning_rate: The peak rate. By default, the model's own.
+        fonts: More font files or folders for the rendered plates.
+        precision: "float32", "bfloat16" or "float16". "auto" mixes precision where it is faster.
+        workers: Processes that make batches, on Linux. By default, some if there is a GPU.
+        backbone: As for `create_model`.
+        callbacks: More Keras callbacks. An epoch is 25 steps, and only some have `val_` logs.
+        verbose: Whether to report progress on standard error.
+    """
+    options = Options(minutes, seed, batch_size, learning_rate, fonts, precision, workers, backbone)
+    return run(data, start, Path(out), options, time.monotonic(), callbacks, verbose)
+
+
+def run(
+    data: Data,
+    start: ModelName,
+    out: Path,
+    options: Options,
+    began: float,
+    callbacks: Sequence[keras.callbacks.Callback] = (),
+    verbose: bool = True,
+) -> Outcome:
+    """`train`, whose minutes began at `began` by `time.monotonic`."""
+    preset = open_preset(start)
+    samples = read_data(data, preset.config)
+    workspace, cluster = Workspace(out, _settings(preset, samples, options)), Cluster()
+    with cluster.watching():
+        cluster.check_equal(workspace.settings)
+        recipe = cluster.ask_chief(lambda: workspace.finished(options.minutes))
+        if recipe and verbose:
+            _say(f"{out} holds this run already, and it has ended")
+        if not recipe:
+            task = task_for(preset, samples, options)
+            recipe = _Run(task, workspace, cluster, began, verbose and cluster.is_chief)(callbacks)
+    fields = ("photos", "before", "after", "kept_start", "steps")
+    return Outcome(out, **{name: recipe[name] for name in fields})
+
+
+def _settings(start: Preset, samples: list[Sample], options: Options) -> dict[str, Any]:
+    """What makes two runs the same, wherever their files lie. It gives no path or plate away."""
+    labels = 0
+    for sample in samples:
+        plates = [(p.text, None if p.box is None else p.box.tobytes()) for p in sample.plates]
+        labels = zlib.crc32(ascii((sample.image.name, plates)).encode(), labels)
+    weights = start.weights.read_bytes() if start.is_trained else b""
+    return {
+        "start": zlib.crc32(weights + ascii(start.config).encode()),
+        "data": labels,
+        "seed": options.seed,
+        "batch size": options.batch_size,
+        "learning rate": options.learning_rate,
+    }
+
+
+def _say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+@dataclass
+class _Run:
+    task: Task
+    workspace: Workspace
+    cluster: Cluster
+    began: float
+    verbose: bool
+
+    def __call__(self, callbacks: Sequence[keras.callbacks.Callback]) -> dict[str, Any]:
+        """Train, and return the finished preset's recipe."""
+        task, options = self.task, self.task.options
+        self._seconds = 60 * options.minutes
+        self._say(f"{len(task.training)} photos to train on, {len(task.validation)} to validate on")
+        if task.new_classes:
+            self._say(f"new to the model: {' '.join(task.new_classes)}")
+        checkpoint = self.workspace.scratch / CHECKPOINT
+        # A resumed run must not see the first run's batches again.
+        seed = options.seed + self.cluster.ask_chief(
+            lambda: checkpoint.stat().st_mtime_ns % 10**9 + 1 if checkpoint.exists() else 0
+        )
+        with task.feeding(self.cluster, seed):
+            building = time.monotonic()
+            model = self._model()
+            datasets = task.datasets(model, seed)
+            self._building = time.monotonic() - building
+            self.cluster.ask_chief(self._score_start)
+            self.cluster.ask_chief(self.workspace.claim)
+            clock = Clock(
+                model,
+                self.workspace.scratch,
+                self.workspace.settings,
+                self._seconds,
+                warm_up=_WARM_UP,
+                began=self.began,
+                reserve=lambda first_step: self._reserve(model, first_step),
+                cluster=self.cluster,
+            )
+            if clock.steps:
+                self._say(f"resuming at step {clock.steps}, after {clock.spent / 60:.1f} minutes")
+            if clock.progress < 1:
+                self._fit(model, *datasets, clock, callbacks)
+        return dict(self.cluster.ask_chief(lambda: self._finish(model, clock)))
+
+    def _say(self, message: str) -> None:
+        if self.verbose:
+            _say(message)
+
+    def _model(self) -> ZooModel:
+        options, precision = self.task.options, self.task.options.precision
+        if precision == "auto":
+            precision = best_precision(cpu_bfloat16=self.task.start.architecture == "spotter")
+        keras.utils.set_random_seed(options.seed)
+        with self.cluster.strategy.scope(), computing_in(precision):
+            model = self.task.model()
+            if options.learning_rate:
+                model.optimizer.learning_rate = options.learning_rate
+            model.optimizer.build(model.trainable_variables)
+        return model
+
+    def _score(self, preset: Preset) -> tuple[int, Scores]:
+        """On as many validation photos as a small share of the time allows."""
+        seconds, least = _SCORING_SHARE * self._seconds, _LEAST_SCORED[preset.architecture]
+        return self.task.score(preset, until(seconds, self.task.validation, least))
+
+    def _score_start(self) -> None:
+        began = time.monotonic()
+        self._before = self._score(self.task.start) if self.task.start.is_trained else None
+        self._scoring = time.monotonic() - began
+        if self._before:
+            self._say("before: " + ", ".join(f"{k} {v:.1f}" for k, v in self._before[1].items()))
+
+    def _reserve(self, model: ZooModel, first_step: float) -> float:
+        """The seconds that `_finish` will take, judged by this machine's pace so far."""
+        if not self.cluster.is_chief:
+            return 0.0
+        graphs = [g for g in model.config.graphs if getattr(model, g, model).trainable]
+        converting = sum(_CONVERSION[g] for g in graphs or ["none"]) * (self._building + first_step)
+        scoring = (
+            1.3 * self._scoring if self._before else first_step + _SCORING_SHARE * self._seconds
+        )
+        return converting + scoring + _CALIBRATION_SHARE * self._seconds + 2
+
+    def _fit(
+        self,
+        model: ZooModel,
+        training: Any,
+        validation: Any,
+        clock: Clock,
+        own: Sequence[keras.callbacks.Callback],
+    ) -> None:
+        callbacks = [clock, InputWait()]
+        callbacks += [Validation(clock, validation)] * (validation is not None)
+        callbacks += [Logbook(clock, self.workspace.logs)] * self.cluster.is_chief
+        callbacks += [Progress(clock)] * self.verbose
+        model.fit(
+            training,
+            epochs=sys.maxsize,
+            steps_per_epoch=_STEPS_PER_EPOCH,
+            callbacks=[*callbacks, *own],
+            shuffle=False,
+            verbose=0,
+        )
+
+    def _finish(self, model: ZooModel, clock: Clock) -> dict[str, Any]:
+        task, workspace = self.task, self.workspace
+        self._say("converting to int8 and scoring" if model.config.graphs else "scoring")
+        draft = workspace.new_draft()
+        write_preset(model, draft, task.training, task.pixels)
+        trained = task.calibrated(open_preset(draft), _CALIBRATION_SHARE * self._seconds)
+        trained.write_config()
+        before = self._before and self._before[1]
+        if self._before:
+            photos, after = task.score(trained, task.validation[: self._before[0]])
+        else:
+            photos, after = self._score(trained)
+        kept_start = bool(before and is_worse(after, before))
+        draw_curves(read_history(workspace.logs), workspace.folder / "curve.png")
+        if kept_start:
+            workspace.set_aside(trained)
+        start = task.start.folder
+        recipe = {
+            "from": start.name if start.parent == SHIPPED else "a trained model",
+            "minutes": task.options.minutes,
+            "settings": workspace.settings,
+            "steps": clock.steps,
+            "photos": photos,
+            "before": before,
+            "after": after,
+            "kept_start": kept_start,
+        }
+        workspace.publish(
+            task.start if kept_start else trained,
+            description=task.start.description if kept_start else f"Trained from {recipe['from']}",
+            recipe=recipe,
+            scores={"validation": before if kept_start else after},
+        )
+        if (spent := clock.elapsed()) > self._seconds:
+            self._say(f"this took {spent / 60:.1f} minutes, more than it was given")
+        return recipe
