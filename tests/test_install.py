@@ -1,15 +1,25 @@
-"""A wheel, and an install from a git URL, each read a photo away from the checkout."""
+"""A wheel, and an install from a git URL, each read a photo away from the checkout.
+
+The wheel also serves `tfds.load`.
+"""
 
 import os
 import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parents[1]
 PIP = [sys.executable, "-m", "pip", "--quiet"]
+TFDS_LOAD = """
+import sys, tensorflow_datasets as tfds, alpr_tf.pipelines.tfds
+config = {"download_config": tfds.download.DownloadConfig(manual_dir=sys.argv[1])}
+photos = tfds.load("openalpr", split="eu", data_dir="built", download_and_prepare_kwargs=config)
+print(*sorted(photo["plates"]["text"][0].decode() for photo in photos.as_numpy_iterator()))
+"""
 
 
 @pytest.mark.parametrize("way", ["wheel", "git"])
@@ -32,3 +42,6 @@ def test_install_reads_a_photo(car, tmp_path, way):
 
     assert str(site) in output(sys.executable, "-c", "import alpr_tf; print(alpr_tf.__file__)")
     assert "AB123CD" in output(site / "bin" / "alpr-tf", "read", "car.jpg")
+    if way == "wheel" and find_spec("tensorflow_datasets"):
+        manual = ROOT / "datasets" / "openalpr" / "dummy_data"
+        assert output(sys.executable, "-c", TFDS_LOAD, manual).endswith("0012 1E5 AB123CD\n")

@@ -1,13 +1,18 @@
 import random
+import re
 from itertools import islice
 
 import numpy as np
 import pytest
+from fontTools import subset
 
+from alpr_tf import AlprError
 from alpr_tf.core.alphabet import PROVINCES, Alphabet, fold
 from alpr_tf.core.cells import Target
+from alpr_tf.core.fonts import bundled_fonts, open_font
 from alpr_tf.core.geometry import box_corners, image_corners
 from alpr_tf.core.resample import warp
+from alpr_tf.data.synth.custom import CustomRenderer
 from alpr_tf.data.synth.paste import paste, random_pose
 from alpr_tf.data.synth.plates import PlateRenderer
 from alpr_tf.pipelines.batches import training_batches
@@ -61,3 +66,53 @@ def test_batches_follow_their_seed():
     assert all(np.array_equal(x[k], again[k]) and not np.array_equal(x[k], other[k]) for k in x)
     assert (x["photos"].shape, x["crops"].shape) == ((8, 256, 320, 1), (32, 48, 160, 1))
     assert (y["targets"] == Target.CORNERS).any() and not y["text"][y["is_plate"] == 0].any()
+
+
+@pytest.mark.parametrize(
+    ("pattern", "alphabet", "form"),
+    [
+        ("L DDD/LL", "бгджö", r"[БГДЖÖ][0-9]{3}[БГДЖÖ]{2}"),
+        ("DDD*LL", "بحدس٢٣٤", r"[٢٣٤]{3}[بحدس]{2}"),
+        ("7Ж-[l]A", "X1", r"7ЖL[X1]"),
+    ],
+)
+def test_own_patterns_and_alphabets(pattern, alphabet, form):
+    rng, renderer = random.Random(0), CustomRenderer([pattern], alphabet, ["white/#c00"])
+    pieces = [renderer.render(rng) for _ in range(20)]
+    assert all(re.fullmatch(form, piece.label.text) for piece in pieces)
+    assert {piece.label.rows for piece in pieces} == {1 + ("/" in pattern)}
+    red, green, blue = np.median([np.median(p.pixels, axis=(0, 1)) for p in pieces], axis=0)
+    assert red > 150 and max(green, blue) < 70
+
+
+def test_own_font_draws_a_script_that_ours_lack(tmp_path, reader):
+    """The font draws two Thai letters as X and K, and has no digits."""
+    font, subsetter = open_font(bundled_fonts()[2]), subset.Subsetter()
+    subsetter.populate(text="XK")
+    subsetter.subset(font)
+    for table in font["cmap"].tables:
+        table.cmap = {ord("ก"): "X", ord("ข"): "K"} if table.isUnicode() else {}
+    font.save(tmp_path / "thai.ttf")
+    rng, renderer = random.Random(0), CustomRenderer(["LL DDDD"], "กข", fonts=[tmp_path])
+    pieces = [renderer.render(rng) for _ in range(10)]
+    drawn = [piece.label.text.translate(str.maketrans("กข", "XK")) for piece in pieces]
+    read = ["".join(fold(plate.text) for plate in reader.read(p.pixels)) for p in pieces]
+    assert sum(map(str.__eq__, drawn, read)) >= 8
+
+
+@pytest.mark.parametrize(
+    ("options", "reason"),
+    [
+        ({"patterns": ["XYZ 123"]}, "not 'X'"),
+        ({"patterns": ["L[AB"]}, "may hold"),
+        ({"patterns": ["L/D/D"]}, "one or two rows"),
+        ({"patterns": ["D" * 17]}, "1 to 16"),
+        ({"patterns": ["--"]}, "1 to 16"),
+        ({"alphabet": "-"}, "no letter or digit"),
+        ({"colours": ["yellow"]}, "INK/BACKGROUND"),
+        ({"fonts": ["missing"]}, "no font file"),
+    ],
+)
+def test_own_styles_are_checked(options, reason):
+    with pytest.raises(AlprError, match=reason):
+        CustomRenderer(**options)

@@ -57,4 +57,5 @@ def _from_ends(path: str | os.PathLike[str]) -> tuple[int, int] | None:
             return width & 0x3FFF, height & 0x3FFF
     with closing(Photo(path)), Image.open(path) as image:
         is_turned = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
-        return (image.height, image.width) if is_turned else image.size
+        # Pillow turns a TIFF by itself.
+        return (image.height, image.width) if is_turned and image.format != "TIFF" else image.size

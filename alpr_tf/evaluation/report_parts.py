@@ -33,7 +33,7 @@ svg text { font-size: 12px; fill: #57606a }
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _PICTURE = (312, 168)
 _BINS = 10
-_PLOT, _LEFT, _TOP = 320, 52, 22
+_PLOT, _LEFT, _TOP = 320, 66, 26
 
 
 def write_page(file: Path, title: str, sections: Iterable[str]) -> None:
@@ -119,7 +119,7 @@ def calibration_plot(outcomes: Sequence[tuple[float, bool]]) -> str:
         marks.append(f'<circle cx="{x}" cy="{y}" r="{radius:.1f}" fill="#0969da" opacity="0.8"/>')
         marks.append(label(x, y - radius - 2, count))
     marks.append(label(_LEFT + _PLOT / 2, _TOP + _PLOT + 38, "confidence"))
-    marks.append(label(-_TOP - _PLOT / 2, 10, "right", 'transform="rotate(-90)"'))
+    marks.append(label(-_TOP - _PLOT / 2, 14, "right", 'transform="rotate(-90)"'))
     error = sum(abs(confidence - share) * count for confidence, share, count in bins) / len(
         outcomes
     )
