@@ -31,9 +31,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def open_classifier(args: argparse.Namespace) -> CharacterClassifier:
-    runtime = getattr(args, "runtime", RUNTIMES[0])
     with common.no_native_logs():
-        return CharacterClassifier(args.model, threads=args.threads, runtime=runtime)
+        return CharacterClassifier(args.model, threads=args.threads, runtime=args.runtime)
 
 
 def run(args: argparse.Namespace) -> int:

@@ -18,6 +18,10 @@ def run(args: argparse.Namespace) -> int:
     if unknown := scores.classes[len(classifier.classes) :]:
         complain(f"{args.model} has no class {', '.join(unknown)}; those pictures count as wrong")
     print(json.dumps(scores.to_dict(), ensure_ascii=False) if args.json else table(_rows(scores)))
+    if args.report:
+        from alpr_tf.evaluation.report import write_character_report
+
+        write_character_report(args.report, f"{args.model} on {args.data}", _rows(scores), scores)
     return int(bool(scores.failures))
 
 

@@ -95,7 +95,7 @@ def load_character(source: Source) -> np.ndarray:
 
 def frame_all(pictures: Sequence[np.ndarray], config: ClassifierConfig) -> np.ndarray:
     """Grey uint8 pictures of any sizes as uint8 `(N, 28, 28, 1)`."""
-    frames = np.empty((len(pictures), SIDE, SIDE), np.uint8)
+    frames = np.zeros((len(pictures), SIDE, SIDE), np.uint8)
     for picture, frame in zip(pictures, frames, strict=True):
         low, high = cv2.minMaxLoc(picture)[:2]
         edges = (picture[:1], picture[-1:], picture[:, :1], picture[:, -1:])
@@ -105,7 +105,8 @@ def frame_all(pictures: Sequence[np.ndarray], config: ClassifierConfig) -> np.nd
         ground = min(rim)
         ink = np.maximum(picture, ground, dtype=np.float32) - ground
         x, y, width, height = cv2.boundingRect((ink >= _INK * (high - ground)).view(np.uint8))
-        longer = max(width, height)
+        if not (longer := max(width, height)):
+            continue
         down = _side_weights(ink.shape[0], y, height, _step(height, longer, config))
         across = _side_weights(ink.shape[1], x, width, _step(width, longer, config))
         gain = 255 / max(high - ground, _MIN_CONTRAST)
