@@ -29,7 +29,7 @@ def main() -> None:
         )
         out, began = Path(scratch, "model"), time.monotonic()
         command = ["train", own, "--from", "spotter", "--out", out, "--minutes", args.minutes]
-        subprocess.run([sys.executable, "-m", "alpr_tf", *command], check=True)
+        subprocess.run([sys.executable, "-m", "alpr_tf", *map(str, command)], check=True)
         took, last = time.monotonic() - began, read_history(out / "logs")[-1]
         print(f"{took:.0f} s, {last['step']} steps, {last['input_wait']:.1%} waiting for input")
         readers = PlateReader(), PlateReader(out)

@@ -4,9 +4,11 @@ import json
 import random
 
 import keras
+from PIL import Image, ImageDraw
 from scenes import plate, scene
 
 from alpr_tf.core.config import SpotterConfig
+from alpr_tf.core.fonts import bundled_fonts, sized_font
 from alpr_tf.models.weights import named_weights
 
 TINY = SpotterConfig(detector_filters=(4, 4, 4, 4), reader_filters=(4, 4, 4, 8))
@@ -27,6 +29,17 @@ def write_set(folder, whole, first="A", count=24):
     return folder
 
 
+def write_characters(folder, names):
+    for name in names:
+        (folder / name).mkdir(parents=True)
+        for i in range(20):
+            picture = Image.new("L", (30, 44), 230)
+            font = sized_font(bundled_fonts()[i % 4], 30 + i // 4)
+            ImageDraw.Draw(picture).text((15, 22), name, 20, font, "mm")
+            picture.save(folder / name / f"{i}.png")
+    return folder
+
+
 def values(network):
     return [variable.numpy() for variable in named_weights(network).values()]
 
@@ -39,7 +52,7 @@ class AtStep(keras.callbacks.Callback):
         self.last, self.error, self.seen = last, error, []
 
     def on_train_batch_end(self, batch, logs=None):
-        self.seen.append(int(self.model.optimizer.iterations))
+        self.seen.append(int(self.model.optimizer.iterations.numpy()))
         if self.seen[-1] >= self.last:
             if self.error:
                 raise self.error

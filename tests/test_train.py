@@ -7,12 +7,11 @@ from dataclasses import replace
 import keras
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw
-from plate_sets import TINY, AtStep, write_set
+from PIL import Image
+from plate_sets import TINY, AtStep, write_characters, write_set
 from scenes import assert_is_the_car
 
 import alpr_tf
-from alpr_tf.core.fonts import bundled_fonts, sized_font
 from alpr_tf.core.presets import Preset, open_preset
 from alpr_tf.data.labels import read_labels
 from alpr_tf.data.synth.fonts import Fonts
@@ -32,15 +31,7 @@ def crops(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def characters(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("characters")
-    for name in "AHKM478Ж":
-        (folder / name).mkdir()
-        for i in range(20):
-            picture = Image.new("L", (30, 44), 230)
-            font = sized_font(bundled_fonts()[i % 4], 30 + i // 4)
-            ImageDraw.Draw(picture).text((15, 22), name, 20, font, "mm")
-            picture.save(folder / name / f"{i}.png")
-    return folder
+    return write_characters(tmp_path_factory.mktemp("characters"), "AHKM478Ж")
 
 
 def test_a_killed_run_resumes_and_learns_a_new_character(crops, car, tmp_path, monkeypatch):

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-from plate_sets import write_set
+from plate_sets import write_characters, write_set
 
 from alpr_tf.core.presets import open_preset
 
@@ -37,11 +37,12 @@ def run_workers(*arguments):
 def test_two_workers_share_the_data_and_resume_after_one_is_killed(tmp_path):
     data = write_set(tmp_path / "set", whole=False)
     chief, other = ((data, tmp_path / name, tmp_path / f"{name}.json") for name in ("out", "other"))
-    statuses, logs = run_workers((*chief, 99), (*other, 3, "die"))
+    statuses, logs = run_workers((*chief, 99), (*other, 3))
     assert statuses[0] != 0 and statuses[1] == -9, logs
     assert "lost another worker" in logs[0] and not (tmp_path / "out/config.json").exists()
 
-    statuses, logs = run_workers((*chief, 6), (*other, 6))
+    characters = write_characters(tmp_path / "characters", "A7")
+    statuses, logs = run_workers((*chief, 6, characters), (*other, 6, characters))
     assert statuses == [0, 0], logs
     first, second = (json.loads(own[2].read_text()) for own in (chief, other))
     assert first["steps"] == second["steps"] and first["steps"][0] in (3, 4)
@@ -50,3 +51,4 @@ def test_two_workers_share_the_data_and_resume_after_one_is_killed(tmp_path):
     assert min(len(first["photos"]), len(second["photos"])) > held + 4
     assert len({*first["photos"]} & {*second["photos"]}) <= held  # Both may see validation photos.
     assert not (tmp_path / "other").exists()
+    assert first["fit"] == second["fit"] and len(first["history"]["val_accuracy"]) == 2

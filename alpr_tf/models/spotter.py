@@ -83,9 +83,18 @@ def build_reader(config: SpotterConfig) -> keras.Model:
 class FineTuningAdam(keras.optimizers.Adam):
     """Adam with ten times the rate for the characters' weights, where new ones have far to go."""
 
+    _slow: tuple[frozenset[int], float] = (frozenset(), 1.0)
+
+    def slow_down(self, variables: list[Any], factor: float) -> None:
+        self._slow = frozenset(map(id, variables)), factor
+
     def build(self, variables: list[Any]) -> None:
         super().build(variables)
-        self._factors = [10.0 if "characters" in v.path.split("/") else 1.0 for v in variables]
+        slow, factor = self._slow
+        self._factors = [
+            10.0 if "characters" in v.path.split("/") else factor if id(v) in slow else 1.0
+            for v in variables
+        ]
 
     def update_step(self, gradient: Any, variable: Any, learning_rate: Any) -> None:
         factor = self._factors[self._get_variable_index(variable)]

@@ -22,9 +22,10 @@ def read_data(data: Data, config: ModelConfig) -> list[Sample]:
 
 
 def split_data(samples: Sequence[Sample]) -> tuple[list[Sample], list[Sample]]:
-    """`labels.split`, with a larger share if chance leaves a small set nothing to validate on."""
+    """`labels.split`, with a larger share if chance leaves a small set little to validate on."""
+    enough = max(1, min(10, sum(bool(sample.plates) for sample in samples) // 8))
     for share in _SHARES:
         training, validation = labels.split(samples, share)
-        if any(sample.plates for sample in validation):
+        if sum(bool(sample.plates) for sample in validation) >= enough:
             break
     return training, validation

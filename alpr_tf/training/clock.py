@@ -48,7 +48,7 @@ class Clock(keras.callbacks.Callback):
         self.spent, self.progress, self.steps, self.reserved = 0.0, 0.0, 0, 0.0
         self.cluster = cluster
         self._warm_up, self._tick, self._reserve = warm_up, began, reserve
-        self._peak = float(model.optimizer.learning_rate)
+        self._peak = float(model.optimizer.learning_rate.numpy())
         self._compiling_since: float | None = None
         self._resume()
         self._saved = self.spent
@@ -84,11 +84,12 @@ class Clock(keras.callbacks.Callback):
             return
         self.spent, self.steps = state["spent"], state["steps"]
         self.progress = state.get("progress", self.spent / self.seconds)
-        for name, variable in variables.items():
-            value = arrays[name] if self._is_chief else np.zeros(variable.shape)
-            if self.cluster:
-                value = self.cluster.share(value.ravel()).reshape(variable.shape)
-            variable.assign(value.astype(variable.dtype))
+        values = [arrays.get(name, np.zeros(v.shape)) for name, v in variables.items()]
+        if self.cluster and self.cluster.workers > 1:
+            shared = self.cluster.share(np.concatenate(values, axis=None))
+            values = np.split(shared, np.cumsum([value.size for value in values])[:-1])
+        for variable, value in zip(variables.values(), values, strict=True):
+            variable.assign(value.reshape(variable.shape).astype(variable.dtype))
 
     def on_train_begin(self, logs: Any = None) -> None:
         self._compiling_since = time.monotonic()

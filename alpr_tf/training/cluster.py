@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -32,13 +33,13 @@ class Cluster:
             chiefs = len(jobs.get("chief", ()))
             self.workers = max(1, chiefs + len(jobs.get("worker", ())))
             self.worker = (resolver.task_id or 0) + chiefs * (resolver.task_type == "worker")
-        self._sum = tf.function(self._sum_over_workers, autograph=False, reduce_retracing=True)
+        self._graphs: dict[tuple[int, ...], Any] = {}
 
     @property
     def is_chief(self) -> bool:
         return self.worker == 0
 
-    def _sum_over_workers(self, values: tf.Tensor) -> tf.Tensor:
+    def _from_chief(self, values: tf.Tensor) -> tf.Tensor:
         def first_replica() -> tf.Tensor:
             is_first = tf.distribute.get_replica_context().replica_id_in_sync_group == 0
             return values * tf.cast(is_first, values.dtype)
@@ -49,7 +50,10 @@ class Cluster:
         """The chief's numbers. Every worker must call it, with as many."""
         if self.workers == 1:
             return np.asarray(values)
-        return np.asarray(self._sum(tf.constant(np.asarray(values, np.float64))))
+        numbers = np.asarray(values, np.float64)
+        if numbers.shape not in self._graphs:  # A collective takes one shape only.
+            self._graphs[numbers.shape] = tf.function(partial(self._from_chief), autograph=False)
+        return np.asarray(self._graphs[numbers.shape](tf.constant(numbers)))
 
     def share_json(self, value: Any) -> Any:
         """The chief's value."""

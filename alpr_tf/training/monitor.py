@@ -83,7 +83,7 @@ class Logbook(keras.callbacks.Callback):
 
     def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
         values = {name: float(value) for name, value in logs.items()}
-        values["learning_rate"] = float(self.model.optimizer.learning_rate)
+        values["learning_rate"] = float(self.model.optimizer.learning_rate.numpy())
         for name, value in values.items():
             with self._writers["validation" if name.startswith("val_") else "train"].as_default():
                 tf.summary.scalar(name.removeprefix("val_"), value, self._clock.steps)

@@ -40,7 +40,7 @@ from alpr_tf.training.options import Options, Scores
 
 _SMALL_SET = 2000
 _EARLY_LAYERS = ("stem", "stride4")
-_SPOTTER_RATE = 5e-4
+_SPOTTER_RATE, _DETECTOR_SHARE = 7e-4, 0.15
 _WATCHED = {"spotter": 256, "joint": 16}
 _log = logging.getLogger(__name__)
 
@@ -61,11 +61,10 @@ class Task(ABC):
 
     training: list[Sample]
     validation: list[Sample]
-    pixels: dict[Sample, int]
+    pixels: dict[Sample, int] | None = None
 
     def __init__(self, start: Preset, samples: list[Sample], options: Options) -> None:
         self.start, self.samples, self.options = start, samples, options
-        self.pixels = checked_pixels(samples)
         self.training, self.validation = self._split()
         if not (self.training and self.validation):
             raise LabelError(
@@ -130,6 +129,7 @@ class CharacterTask(Task):
 
 class PlateTask(Task):
     def __init__(self, start: Preset, samples: list[Sample], options: Options) -> None:
+        self.pixels = checked_pixels(samples)
         super().__init__(start, samples, options)
         self._config = replace(start.config, alphabet=start.config.alphabet + self.new_classes)
         self._corpus = self._corpus_of(self.training, Fonts(options.fonts))
@@ -163,7 +163,10 @@ class PlateTask(Task):
                 is_norm = isinstance(layer, keras.layers.BatchNormalization)
                 if is_norm or (is_small and layer.name.startswith(_EARLY_LAYERS)):
                     layer.trainable = False
-            model.compile(fine_tuning_optimizer(_SPOTTER_RATE))
+            optimizer = fine_tuning_optimizer(_SPOTTER_RATE)
+            # No lessons hold the detector in place, as they would need photos of other streets.
+            optimizer.slow_down(model.detector.trainable_variables, _DETECTOR_SHARE)
+            model.compile(optimizer)
         return model
 
     @contextmanager

@@ -187,7 +187,9 @@ class _Run:
         """The seconds that `_finish` will take, judged by this machine's pace so far."""
         if not self.cluster.is_chief:
             return 0.0
-        graphs = [g for g in model.config.graphs if getattr(model, g, model).trainable]
+        graphs = [
+            g for g in model.config.graphs if g == "classifier" or getattr(model, g).trainable
+        ]
         converting = sum(_CONVERSION[g] for g in graphs or ["none"]) * (self._building + first_step)
         scoring = (
             1.3 * self._scoring if self._before else first_step + _SCORING_SHARE * self._seconds
