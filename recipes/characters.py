@@ -5,7 +5,9 @@ Run it again to resume: the rendered set and each model's weights are kept in --
 
 import argparse
 import random
+from collections.abc import Callable
 from dataclasses import asdict, replace
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -26,35 +28,48 @@ from alpr_tf.models.weights import assign_weights, read_weights, save_weights
 from alpr_tf.pipelines.characters import Batch, load_pictures, rendered_batch
 from alpr_tf.training.characters.augmented import AugmentedRecipe, fit_augmented
 
-RENDERED, _CHUNK = 600_000, 10_000
+RENDERED, _CHUNK = 300_000, 20_000
 RECIPES = {
     "mlp3": AugmentedRecipe(epochs=6),
-    "mlp6": AugmentedRecipe(epochs=5, dropout=0.03),
+    "mlp6": AugmentedRecipe(epochs=4, dropout=0.03),
     "cnn4": AugmentedRecipe(epochs=2, bfloat16=True),
-    "cnn6": AugmentedRecipe(epochs=4, bfloat16=True),
+    "cnn6": AugmentedRecipe(epochs=3, bfloat16=True),
 }
+
+
+def kept(file: Path, make: Callable[[], Batch]) -> Batch:
+    if not file.exists():
+        with atomic(file) as draft:
+            np.savez(draft, *make())
+    with np.load(file) as archive:
+        pixels, numbers = archive.values()
+    return pixels, numbers
 
 
 def examples(args: argparse.Namespace) -> tuple[Batch, Batch]:
     """Rendered characters to train on, and real ones to validate. Photos' patches join both."""
-    file, config = args.work / "examples.npz", ClassifierConfig()
-    if not file.exists():
-        photos, held = split(read_labels(args.scenes))
-        renderer = CharacterRenderer(Fonts(args.fonts), list(background_patches(photos, 20)))
-        rng = random.Random(0)
-        chunks = [rendered_batch(renderer, config, _CHUNK, rng) for _ in range(RENDERED // _CHUNK)]
-        real, patches = read_class_folders(args.validation), list(background_patches(held, 4))
+    config, (photos, held) = ClassifierConfig(), split(read_labels(args.scenes))
+
+    @cache
+    def renderer() -> CharacterRenderer:
+        return CharacterRenderer(Fonts(args.fonts), list(background_patches(photos[::2], 24)))
+
+    def rendered(seed: int) -> Batch:
+        return rendered_batch(renderer(), config, _CHUNK, random.Random(seed))
+
+    def validation() -> Batch:
+        real, patches = read_class_folders(args.validation), list(background_patches(held[::2], 8))
         names = [*map(class_of, real), *[BACKGROUND] * len(patches)]
-        with atomic(file) as draft:
-            np.savez(
-                draft,
-                *map(np.concatenate, zip(*chunks, strict=True)),
-                frame_all(load_pictures(real) + patches, config),
-                [config.classes.index(name) for name in names],
-            )
-    with np.load(file) as archive:
-        pixels, numbers, held_pixels, held_numbers = archive.values()
-    return (pixels, numbers), (held_pixels, held_numbers)
+        numbers = np.array([config.classes.index(name) for name in names])
+        return frame_all(load_pictures(real) + patches, config), numbers
+
+    held_out = kept(args.work / "validation.npz", validation)
+    chunks = [
+        kept(args.work / f"rendered-{seed}.npz", partial(rendered, seed))
+        for seed in range(RENDERED // _CHUNK)
+    ]
+    pixels, numbers = map(np.concatenate, zip(*chunks, strict=True))
+    return (pixels, numbers), held_out
 
 
 def package(name: str, weights: Path, out: Path, sets: list[Path]) -> None:

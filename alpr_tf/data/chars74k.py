@@ -68,6 +68,8 @@ def read_cifar(path: Path) -> np.ndarray:
         planes = data.reshape(-1, _CIFAR_RECORD)[:, 1:]
     elif batch := next(path.rglob("data_batch_1"), None):
         planes = _pickled_planes(batch)[:PER_CLASS]
+    elif any(path.rglob("Sample001")) or (path / CHARS74K_FILE).exists():
+        raise LabelError(f"{path}: Chars74K is here, but not CIFAR-10; name its folder too")
     else:
         return _folder(path)
     return _small(planes.reshape(-1, 3, 32, 32).transpose(0, 2, 3, 1))

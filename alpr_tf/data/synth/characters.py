@@ -3,7 +3,8 @@
 import math
 import random
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -20,10 +21,17 @@ _SYMBOLS = '+*#%@?=<>~^"•■●▲★'
 _MALAYSIAN_FACES = ("", "", "", "", "", "Sans", "Franklin")
 
 
+@cache
+def _bundled_font(character: str) -> Path | None:
+    return next((font for font in bundled_fonts() if character in font_characters(font)), None)
+
+
 @lru_cache(maxsize=32768)
 def _mask(face: Face, character: str) -> tuple[np.ndarray, np.ndarray]:
     """A glyph with room round it, and the corners `(N, 2)` of its convex hull."""
     mask = np.pad(np.asarray(glyph(face, character)), _PAD)
+    if not mask.any():  # Some fonts list characters that they leave blank.
+        mask = np.pad(np.asarray(glyph(_bundled_font(character) or face, character)), _PAD)
     return mask, cv2.convexHull(cv2.findNonZero(mask))[:, 0].astype(np.float64)
 
 
@@ -31,7 +39,7 @@ def can_render(name: str) -> bool:
     """Whether a class is the background, or one character that the bundled fonts have."""
     if name == BACKGROUND:
         return True
-    return name.isalnum() and any(name in font_characters(font) for font in bundled_fonts())
+    return name.isalnum() and _bundled_font(name) is not None
 
 
 class CharacterRenderer:

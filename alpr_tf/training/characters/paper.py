@@ -31,6 +31,10 @@ class PaperRecipe:
     max_epochs: int | None = None
     seed: int = 0
 
+    def __post_init__(self) -> None:
+        if self.patience < 1 or (self.max_epochs is not None and self.max_epochs < 1):
+            raise AlprError("the patience and the cap on epochs must be at least 1")
+
 
 def fit_as_paper(
     name: str, train: Examples, validation: Examples, recipe: PaperRecipe, folder: Path
