@@ -126,6 +126,7 @@ def test_any_edit_gives_labels_or_a_label_error(copy, write):
         "Gate 4, May;;\n;;\nPlate Text;Note;Image Path\nab-123 cd;a, b;images\\a.jpg\n;;\n"
         '="0012";;.\\Images\\B.JPG\nNA;"x\ny";c.jpg',
         "sep=\t\nFILE\tPLATE\nC:\\Users\\me\\crops\\a.jpg\tAB123CD\nb.jpg\t'0012\nc.jpg\tna\n",
+        "image_id,label\na,AB123CD\nimages/b,0012\nc,NA\n",
         "images/a.jpg, AB123CD\nimages/b.jpg, 0012\nimages/c.jpg, NA",
     ],
 )
@@ -139,6 +140,8 @@ def test_spreadsheet_boxes(tmp_path):
     blank(tmp_path, "a.jpg")
     put(tmp_path / "a.csv", "file;text;x;y;width;height\na.jpg;A1;1,5;2;30;10\na.jpg;;5;20;30;10")
     assert plates(tmp_path) == [("A1", (1.5, 2, 31.5, 12)), (None, (5, 20, 35, 30))]
+    put(tmp_path / "a.csv", "file;text;x;y;w;h\na.jpg;my plate;1.240,5;2,125;1 000;10")
+    assert plates(tmp_path) == [("MYPLATE", (1240.5, 2.125, 2240.5, 12.125))]
     header = "filename,width,height,class,xmin,ymin,xmax,ymax\n"
     put(tmp_path / "a.csv", header + "a.jpg,100,50,licence,1,2,30,12\na.jpg,100,50,car,0,0,99,49")
     assert plates(tmp_path) == [(None, (1, 2, 30, 12))]
@@ -151,7 +154,11 @@ def test_spreadsheet_boxes(tmp_path):
         ("image,text\na.jpg,AB,12", "csv:2: more cells"),
         ("image,text\n\n,AB12", "csv:3: the row names no photo"),
         ("image;text;x1;y1;x2;y2\na.jpg;A1;1.100;5;1.300;40", "csv:2: .*thousands"),
-        ("image,text,x1,y1,x2,y2\na.jpg,A1,1,2,,4", "csv:2: expected numbers"),
+        ("image,text,x1,y1,x2,y2\na.jpg,A1,1,2,,4", "csv:2: x2 must be a number"),
+        ('image,x,y,w,h\na.jpg,"1,100",5,200,40', "csv:2: .*thousands"),
+        ("image,x,y,w,h\na.jpg,.5,.5,.2,.1", "csv:2: .*must be in pixels"),
+        ("image,text\na.jpg,A1\nTotal,1", "csv:3: the row names no photo"),
+        ("image,text\n", "no row below the header"),
         ("image,text,x_center,y_center,w,h\na.jpg,A1,1,2,3,4", "name the box's columns"),
         ("image,plate,text\na.jpg,A1,B2", "keep one of the columns plate, text"),
         ("bild,nummer\na.jpg,A1", "needs a header row"),
@@ -198,12 +205,31 @@ def test_file_names(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "name", ["IMG_{:04}", "DSC0{:04}", "{:05}", "Cars{}", "gate{}", "2024-05-17_08-{}", "car_{}"]
+    "name",
+    [
+        "IMG_{:04}",
+        "DSC0{:04}",
+        "{:05}",
+        "Cars{}",
+        "gate{}",
+        "cp{}a",
+        "2024-05-17_08-{}",
+        "car_{}",
+        "G1 ({})",
+        "00{}7_0",
+        "P1010{}",
+        "{}a5b67e5f0909c",
+    ],
 )
 def test_serial_numbers_are_no_texts(tmp_path, name):
     blank(tmp_path, *(name.format(number) + ".jpg" for number in range(207, 215)))
     with pytest.raises(LabelError, match="don't look like plates"):
         read_labels(tmp_path)
+
+
+def test_plates_in_a_row_are_texts(tmp_path):
+    blank(tmp_path, *(f"AB{number}.jpg" for number in range(1000, 1008)))
+    assert plates(tmp_path)[0] == ("AB1000", None)
 
 
 def test_class_folders(tmp_path):
@@ -248,6 +274,23 @@ def test_a_class_name_is_no_text(tmp_path, name):
     blank(tmp_path, "a.jpg")
     put(tmp_path / "a.xml", voc_file(name, (1, 2, 30, 12)))
     assert plates(tmp_path) == [(None, (1, 2, 30, 12))]
+
+
+def test_one_name_on_many_boxes_is_a_class(tmp_path):
+    for number in range(50):
+        put(tmp_path / f"{number}.xml", voc_file("type1", (1, 2, 30, 12)))
+    assert {sample.plates[0].text for sample in read_labels(tmp_path)} == {None}
+
+
+def test_an_unused_plate_class_makes_no_other_a_plate(copy):
+    root = copy("yolo")
+    put(root / "data.yaml", "names: [wheel, wheel, plate]")
+    assert plates(root) == []
+
+
+def test_an_empty_openalpr_file_is_no_photo_without_plates(copy):
+    put((root := copy("openalpr")) / "eu" / "a.txt", "")
+    assert faults(root) == [f"{root}/eu/a.txt: the file is empty"]
 
 
 def test_aolp_second_plate(copy):

@@ -12,7 +12,7 @@ import numpy as np
 
 from alpr_tf.core.errors import LabelError
 from alpr_tf.data.formats.names import plate_classes, text_among
-from alpr_tf.data.formats.tree import Tree, read_text
+from alpr_tf.data.formats.tree import Tree, read_bytes, read_text
 from alpr_tf.data.samples import Label, Sample, outlined, plate_box
 
 
@@ -24,7 +24,7 @@ def read(tree: Tree) -> Iterator[Sample]:
 
 
 def is_coco(file: str) -> bool:
-    content = Path(file).read_bytes().replace(b"\0", b"") if os.path.isfile(file) else b""
+    content = read_bytes(file).replace(b"\0", b"")
     return b'"annotations"' in content and b'"file_name"' in content
 
 
@@ -38,7 +38,7 @@ def _read_file(tree: Tree, file: str) -> Iterator[Sample]:
         images = {str(image["id"]): str(image["file_name"]) for image in content["images"]}
         kinds = [str(item.get("category_id", "")) for item in content["annotations"]]
     kinds = [names.get(kind, kind) for kind in kinds]
-    texts = plate_classes(tree, file, kinds, may_be_texts=True)
+    texts = plate_classes(tree, file, kinds, names.values(), may_be_texts=True)
     plates = defaultdict(list)
     for number, (item, kind) in enumerate(zip(content["annotations"], kinds, strict=True), 1):
         origin = f"{file}, annotation {item.get('id', number)}"

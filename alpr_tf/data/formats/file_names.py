@@ -12,11 +12,12 @@ from alpr_tf.data.samples import Label, Sample, plate_text
 
 _COPY = re.compile(r"(_\d+| ?\(\d+\)|( -)? copy( \d+)?)+$", re.IGNORECASE)
 _NO_TEXT = re.compile(
-    r"(IMG|IMAGE|DSC[NF]?|PXL|GOPR|DJI|MVIMG|PHOTO|PIC|PICTURE|FRAME|CARS|PLATE|CROP|SAMPLE|TEST"
-    r"|TRAIN|SCAN|SNAPSHOT|UNTITLED|DOWNLOAD|PREVIEW|THUMB|THUMBNAIL|FOLDER)(\d{4,}|\d{0,2})"
-    r"|(IMAGE|PHOTO|FRAME|CARS|PLATE|CROP|SAMPLE|SCREENSHOT)\d*|(19|20)\d{6}|.{0,1}|.{17,}"
+    r"(IMG|PIC|DJI)(\d{4,}|\d{0,2})|P\d{7}|(19|20)\d{6}|\d{10,}|.?|.{17,}"
+    r"|(DSC[NF]?|PXL|GOPR|[CM]V?IMG|IMGP|PICT|IMAGE|PHOTO|PICTURE|FRAME|CARS|PLATE|CROP|SAMPLE|TEST"
+    r"|TRAIN|SCAN|SNAPSHOT|SCREENSHOT|UNTITLED|DOWNLOAD|PREVIEW|THUMB|THUMBNAIL|FOLDER)\d*"
 )
-_NUMBERED = re.compile(r"(.*?)(\d+)")
+_USUAL_LENGTHS = range(3, 13)
+_NUMBERED = re.compile(r"(.*?)(\d+)(\D?)")
 _LEAST_SHARE = 0.7
 _SHORTEST_RUN = 5
 
@@ -27,11 +28,10 @@ def read(tree: Tree) -> Iterator[Sample]:
     for folder, photos in tree.unclaimed().items():
         if len(photos) < len(tree.folders[folder]) or folder in classes:
             continue
-        texts = [_text(stem(photo)) for photo in photos]
-        if _are_plates([text for text in texts if text], len(photos)):
-            for photo, text in zip(photos, texts, strict=True):
-                if text:
-                    yield Sample(Path(photo), (Label(text),), None, photo)
+        texts = {photo: text for photo in photos if (text := _text(stem(photo)))}
+        if _are_plates(texts, len(photos)):
+            for photo, text in texts.items():
+                yield Sample(Path(photo), (Label(text),), None, photo)
 
 
 def class_folders(tree: Tree) -> set[str]:
@@ -55,15 +55,20 @@ def _text(name: str) -> str | None:
     return None if is_word or "_" in name or _NO_TEXT.fullmatch(text) else text
 
 
-def _are_plates(texts: list[str], photos: int) -> bool:
-    distinct = set(texts)
-    if len(texts) < _LEAST_SHARE * photos or all(text.isalpha() for text in distinct):
+def _are_plates(names: dict[str, str], photos: int) -> bool:
+    """`names` has each photo's text. Plates in capitals may be issued in a row."""
+    texts = set(names.values())
+    usual = sum(len(text) in _USUAL_LENGTHS for text in names.values())
+    if usual < _LEAST_SHARE * photos or all(text.isalpha() for text in texts):
         return False
-    runs = defaultdict(list)
-    for found in filter(None, map(_NUMBERED.fullmatch, distinct)):
-        runs[found[1]].append(int(found[2]))
-    serials = sum(len(run) for run in runs.values() if _is_counting(sorted(run)))
-    return serials <= len(distinct) / 2
+    runs = defaultdict(set)
+    for name, text in names.items():
+        if found := _NUMBERED.fullmatch(text):
+            is_registration = stem(name).isupper() and len(found[2]) > 2
+            runs[found[1], found[3]].update([] if is_registration else [int(found[2])])
+    serials = sum(len(run) for run in runs.values() if run and _is_counting(sorted(run)))
+    padded = sum(text.isdigit() and text.startswith("0") for text in texts)
+    return serials <= len(texts) / 2 and padded <= max(2, len(texts) / 2)
 
 
 def _is_counting(run: list[int]) -> bool:

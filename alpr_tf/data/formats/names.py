@@ -22,6 +22,7 @@ _OTHER = re.compile(
     r"(CAR|AUTO|VEHICLE|TRUCK|VAN|BUS|TAXI|TRAILER|(MOTOR|BI)(CYCLE|BIKE)|BIKE|PERSON|FACE)S?"
     r"|BACKGROUND"
 )
+_MOST_CLASSES, _MANY_BOXES = 3, 50
 _UNNAMED = re.compile(r"(CLASS|OBJECT|LABEL|ITEM)\d*|.?")
 
 
@@ -29,24 +30,25 @@ def plate_classes(
     tree: Tree,
     origin: str,
     names: Iterable[str],
+    declared: Iterable[str] = (),
     *,
     may_be_texts: bool = False,
-    are_texts: bool = False,
 ) -> dict[str, str | None]:
     """Of the names that a set gives its boxes, those that mean a plate, each with its text if any.
 
-    With `may_be_texts`, a name that holds a digit is a text, and so are capitals beside such ones.
-    With `are_texts`, any name is, but for the likes of "licence" and "car".
+    `declared` lists the set's classes, used or not. With `may_be_texts`, a name that holds a digit
+    is a text, and so are capitals beside such ones, unless a very few names cover many boxes.
     """
     counts = Counter(names)
-    keys = {name: plate_text(name) or "" for name in counts}
-    plates: dict[str, str | None] = {name: None for name in counts if _PLATE.fullmatch(keys[name])}
+    keys = {name: plate_text(name) or "" for name in (*counts, *declared)}
+    plates: dict[str, str | None] = {name: None for name in keys if _PLATE.fullmatch(keys[name])}
     rest = [name for name in counts if name not in plates and not _OTHER.fullmatch(keys[name])]
     named = [name for name in rest if not _UNNAMED.fullmatch(keys[name])]
-    if are_texts:
-        plates |= {name: keys[name] for name in rest}
-    elif may_be_texts and any(not keys[name].isalpha() for name in named):
-        plates |= {name: keys[name] for name in named if name.isupper() or not keys[name].isalpha()}
+    if may_be_texts and any(not keys[name].isalpha() for name in named):
+        if len(named) <= _MOST_CLASSES and sum(counts[name] for name in named) >= _MANY_BOXES:
+            tree.warn(origin, f"{', '.join(named)} is on so many boxes that it counts as a class")
+        else:
+            plates |= {n: keys[n] for n in named if n.isupper() or not keys[n].isalpha()}
     if not plates and len(rest) == 1:
         plates = {rest[0]: None}
     others = [name for name in counts if name not in plates]
@@ -64,6 +66,6 @@ def text_among(attributes: Iterable[tuple[str, object]]) -> str | None:
         if TEXT_FIELD.fullmatch(plate_text(name) or "") and not isinstance(value, bool | None):
             if not isinstance(value, str):
                 raise LabelError(f"the text {value!r} must be in quotes")
-            if (text := plate_text(value)) and not _PLATE.fullmatch(text):
+            if text := plate_text(value):
                 return text
     return None

@@ -62,8 +62,8 @@ def _sized_box(words: list[str]) -> np.ndarray:
 
 
 def _openalpr(tree: Tree, file: str) -> tuple[Label, ...]:
-    plates = []
-    for number, line in enumerate(read_text(file).split("\n"), 1):
+    plates, text = [], read_text(file)
+    for number, line in enumerate(text.split("\n"), 1):
         if line := line.strip():
             with tree.reading(origin := f"{file}:{number}"):
                 if not (found := _OPENALPR.match(line)):
@@ -73,6 +73,8 @@ def _openalpr(tree: Tree, file: str) -> tuple[Label, ...]:
                 )
                 box = _sized_box([word.strip(",") for word in words if word != ","])
                 plates.append(Label(plate_text(found[2]), box, origin=origin))
+    if not text.strip():
+        raise LabelError("the file is empty")
     return tuple(plates)
 
 

@@ -2,8 +2,9 @@
 
 import csv
 import io
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -21,9 +22,9 @@ _TITLE_ROWS = 30
 _COLUMNS = {  # Of a column's patterns, the earlier wins.
     "image": (
         "(IMAGE|IMG|PHOTO|FILE|PICTURE)(FILE)?(PATH|NAME)|PATH",
-        "IMAGE|IMG|PHOTO|FILE|SOURCE",
+        "(IMAGE|IMG|PHOTO)(ID)?|FILE|SOURCE",
     ),
-    "text": ("PLATETEXT", TEXT_FIELD.pattern, "LABELS?|WORDS?"),
+    "text": ("PLATETEXT", TEXT_FIELD.pattern, "WORDS?"),
     "x1": ("(B?BOX)?(X1|XMIN|MINX|LEFT|XTL)", "(B?BOX)?X"),
     "y1": ("(B?BOX)?(Y1|YMIN|MINY|TOP|YTL)", "(B?BOX)?Y"),
     "x2": ("(B?BOX)?(X2|XMAX|MAXX|RIGHT|XBR)",),
@@ -31,7 +32,7 @@ _COLUMNS = {  # Of a column's patterns, the earlier wins.
     "w": ("(B?BOX)W(IDTH)?|W", "WIDTH"),
     "h": ("(B?BOX)H(EIGHT)?|H", "HEIGHT"),
     "box": ("B?BOX",),
-    "class": ("CLASS(NAME)?",),
+    "class": ("CLASS(NAME)?", "LABELS?"),
     "subset": ("SUBSET",),
     "rows": ("ROWS",),
     "source": ("TEXTSOURCE",),
@@ -40,6 +41,7 @@ _COLUMNS = {  # Of a column's patterns, the earlier wins.
 }
 _PLACE = ("x1", "y1", "x2", "y2", "w", "h")
 _OTHER_PLACE = re.compile(r"(B?BOX)?([XY]([034]|C|CENT[ER]+)|(C|CENT[ER]+)[XY])")
+_THOUSANDS = re.compile(r"[1-9]([.,])\d{3}")
 _EXPONENT = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
 
 _Row = dict[str, str]
@@ -57,9 +59,9 @@ def read_file(tree: Tree, file: str) -> Iterator[Sample]:
     photos: dict[str, tuple[str, _Row, dict[tuple[str, ...], Label]]] = {}
     for origin, row in rows:
         try:
-            if not row["image"]:
-                raise LabelError("the row names no photo")
             photo = tree.locate(row["image"], file)
+            if not is_photo(photo) and not os.path.isfile(photo):
+                raise LabelError(f"the row names no photo, but {row['image']!r}")
             tree.claimed.add(photo)
             plates = photos.setdefault(photo, (origin, row, {}))[2]
             label = _label(row, origin)
@@ -87,6 +89,8 @@ def _rows(tree: Tree, file: str) -> Iterator[tuple[str, _Row]]:
             return
         reader = _reader(text, separator)
         header = [*islice(reader, skipped)][-1:]
+        if not text.strip(separator + " \n").count("\n") and skipped:
+            tree.warn(file, "there is no row below the header")
         for cells in reader:
             origin = f"{file}:{reader.line_num}"
             row = {name: "".join(cells[at : at + 1]).strip() for name, at in columns.items()}
@@ -126,7 +130,7 @@ def _columns(header: list[str]) -> dict[str, int]:
             if found := [at for at, name in enumerate(names) if re.fullmatch(pattern, name)]:
                 columns[column] = found
                 break
-    if "image" not in columns or not columns.keys() & {"text", "x1", "box"}:
+    if "image" not in columns or not columns.keys() & {"text", "class", "x1", "box"}:
         return {}
     for found in columns.values():
         if len(found) > 1:
@@ -141,16 +145,15 @@ def _columns(header: list[str]) -> dict[str, int]:
 
 
 def _kept(tree: Tree, file: str, rows: list[tuple[str, _Row]]) -> list[tuple[str, _Row]]:
-    """Without the boxes of other things. A text that is a class name is no text."""
-    if not rows or "x1" not in rows[0][1]:
-        return rows
-    column = "class" if "class" in rows[0][1] else "text"
-    names = [row[column] for _, row in rows if row.get(column)]
-    classes = plate_classes(tree, file, names, may_be_texts=True, are_texts=column == "text")
-    kept = [(origin, row) for origin, row in rows if not row.get(column) or row[column] in classes]
+    """Beside a box, a class may be a plate, another thing or a text. Without one, it is a text."""
+    names = [row["class"] for _, row in rows if row.get("class")]
+    if names and "x1" in rows[0][1]:
+        texts = plate_classes(tree, file, names, may_be_texts=True)
+    else:
+        texts = {name: None if "text" in rows[0][1] else name for name in names}
+    kept = [(origin, row) for origin, row in rows if not row.get("class") or row["class"] in texts]
     for _, row in kept:
-        if row.get(column) and (column == "text" or not row.get("text")):
-            row["text"] = classes[row[column]] or ""
+        row["text"] = row.get("text") or texts.get(row.get("class", "")) or ""
     return kept
 
 
@@ -163,7 +166,7 @@ def _label(row: _Row, origin: str) -> Label:
     confidence = numbers([row["confidence"]])[0] if row.get("confidence") else None
     return Label(
         plate_text(text),
-        _box([row[column] for column in _PLACE if column in row], sized="w" in row),
+        _box({column: row[column] for column in _PLACE if column in row}),
         rows=int(row["rows"]) if row.get("rows") else None,
         text_source=row.get("source") or (None if confidence is None else MODEL),
         confidence=confidence,
@@ -171,13 +174,24 @@ def _label(row: _Row, origin: str) -> Label:
     )
 
 
-def _box(cells: list[str], sized: bool) -> np.ndarray | None:
-    if not any(cells):
+def _box(cells: dict[str, str]) -> np.ndarray | None:
+    if not any(cells.values()):
         return None
-    x1, y1, x2, y2 = numbers(cells)
-    box = plate_box(x1, y1, x2 + x1 * sized, y2 + y1 * sized)
+    x1, y1, x2, y2 = (_number(name, cell, cells.values()) for name, cell in cells.items())
+    box = plate_box(x1, y1, x2 + x1, y2 + y1) if "w" in cells else plate_box(x1, y1, x2, y2)
     if min(box[2] - x1, box[3] - y1) < 2:
-        raise LabelError(
-            f"the box {' '.join(cells)} must be in pixels, with no thousands separator"
-        )
+        raise LabelError(f"the box {' '.join(cells.values())} must be in pixels")
     return box
+
+
+def _number(column: str, cell: str, row: Iterable[str]) -> float:
+    """1,240.5 and 1.240,5 are clear. So is 1,240, if the row has other decimal commas."""
+    if not cell.isdigit():
+        cell = re.sub(r"(?<=\d)[\s'](?=\d{3})|,(?=\d{3}\.)|\.(?=\d{3},)", "", cell)
+        others = (other for other in row if not _THOUSANDS.fullmatch(other))
+        if (mark := _THOUSANDS.fullmatch(cell)) and not any(mark[1] in other for other in others):
+            raise LabelError(f"{column} may have decimals or thousands in {cell}; write it without")
+    try:
+        return numbers([cell])[0]
+    except LabelError:
+        raise LabelError(f"{column} must be a number, not {cell!r}") from None

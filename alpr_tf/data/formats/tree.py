@@ -31,6 +31,7 @@ class Tree:
         self.root = str(path.parent if self.named else path)
         self.problems: list[Problem] = []
         self.claimed: set[str] = set()
+        self._scopes: dict[str, str] = {}
         self._in_use: dict[str, bool] = {}
         self._indexes: dict[str, dict[str, list[str]]] = {}
 
@@ -95,8 +96,13 @@ class Tree:
             return written
         wanted = _parts(name)
         scope = self.scope(label_file)
+        if wanted and not is_photo(name):  # Some lists leave out the suffix.
+            suffixes = {Path(p).suffix for p in self._index(scope).get(wanted[-1] + "/", [])}
+            if len(suffixes) == 1:
+                return self.locate(name + suffixes.pop(), label_file, hint)
         namesakes = self._index(scope).get(wanted[-1], []) if wanted else []
-        tails = {photo: _parts(os.path.relpath(photo, scope)) for photo in namesakes}
+        depth = len(_parts(scope))
+        tails = {photo: _parts(photo)[depth:] for photo in namesakes}
         matches = [p for p, tail in tails.items() if _share_an_end(tail, wanted)]
         if _ABSOLUTE.match(name):
             matches = matches or namesakes
@@ -121,17 +127,21 @@ class Tree:
         """The photos of the same name as a label file, the nearest ones only."""
         scope = self.scope(label_file)
         namesakes = self._index(scope).get(_key(stem(label_file)) + "/", [])
+        if len(namesakes) < 2:
+            return namesakes
         own = set(_parts(label_file)[:-1])
         shared = {p: (len(own & {*_parts(p)[:-1]}), -p.count(os.sep)) for p in namesakes}
-        return [photo for photo in namesakes if shared[photo] == max(shared.values())]
+        nearest = max(shared.values())
+        return [photo for photo in namesakes if shared[photo] == nearest]
 
     def scope(self, label_file: str) -> str:
         """Where a label file's photos may be: below it, or beside its `annotations` folder."""
         folder = label_file.rpartition(os.sep)[0] or os.curdir
-        for up, name in enumerate(os.path.abspath(folder).split(os.sep)[:-3:-1], 1):
-            if _LABEL_FOLDER.fullmatch(name):
-                return joined(folder, *[os.pardir] * up)
-        return folder
+        if folder not in self._scopes:
+            names = os.path.abspath(folder).split(os.sep)[:-3:-1]
+            ups = (up for up, name in enumerate(names, 1) if _LABEL_FOLDER.fullmatch(name))
+            self._scopes[folder] = joined(folder, *[os.pardir] * next(ups, 0))
+        return self._scopes[folder]
 
     def _index(self, scope: str) -> dict[str, list[str]]:
         """Photos by name, and by stem with a slash added."""
@@ -183,6 +193,14 @@ def read_text(file: str) -> str:
     if not os.path.isfile(file):  # Opening a pipe would block.
         raise LabelError("not a file")
     with open(file, encoding="utf-8-sig") as stream:
+        return stream.read()
+
+
+def read_bytes(file: str) -> bytes:
+    """Nothing for what is no file."""
+    if not os.path.isfile(file):
+        return b""
+    with open(file, "rb") as stream:
         return stream.read()
 
 

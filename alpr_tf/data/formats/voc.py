@@ -1,5 +1,6 @@
 """Pascal VOC: an XML file a photo. The text is an attribute of an object, or its name."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,7 +10,7 @@ from xml.etree.ElementTree import Element, ParseError
 
 from alpr_tf.core.errors import LabelError
 from alpr_tf.data.formats.names import plate_classes, text_among
-from alpr_tf.data.formats.tree import Tree, numbers
+from alpr_tf.data.formats.tree import Tree, numbers, read_bytes
 from alpr_tf.data.samples import Label, Sample, plate_box
 
 _ROOT = re.compile(rb"<annotation[\s>]")
@@ -23,10 +24,10 @@ def read(tree: Tree) -> Iterator[Sample]:
     sets: dict[str, list[_Photo]] = defaultdict(list)
     for file in tree.files(".xml"):
         with tree.reading(file):
-            content = Path(file).read_bytes() if Path(file).is_file() else b""
+            content = read_bytes(file)
             if file == tree.named or _ROOT.search(content.replace(b"\0", b"")):
                 tree.claimed.update(tree.beside(file))
-                sets[str(Path(file).parent)].append(_photo(tree, file, content))
+                sets[os.path.dirname(file) or os.curdir].append(_photo(tree, file, content))
     for folder, photos in sets.items():
         with tree.reading(folder):
             names = (name for _, _, boxes in photos for name, _ in boxes)

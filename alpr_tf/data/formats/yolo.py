@@ -20,6 +20,7 @@ from alpr_tf.data.sizes import image_size
 SUFFIXES = (".yaml", ".yml")
 _NAME_LISTS = ("classes.txt", "obj.names", "classes.names")
 _LINE = re.compile(r"^\s*\d+([.,]0*)?([ \t]+[-+\d.,eE]+){4,}[ \t]*$", re.MULTILINE)
+_NAMES = re.compile(rb"\bnames\W{0,3}:")
 _MOST_SHARE = 2.0
 
 _Line = tuple[str, int, list[float]]
@@ -84,7 +85,7 @@ def _settings_file(place: str) -> str | None:
         folder = Path(joined(place, *[os.pardir] * up))
         files = sorted(folder.glob("[!.]*.y*ml"), key=lambda file: file.stem != "data")
         for file in (*files, *(folder / name for name in _NAME_LISTS)):
-            if file.is_file() and (file not in files or b"names" in file.read_bytes()):
+            if file.is_file() and (file not in files or _NAMES.search(file.read_bytes())):
                 return str(file)
     return None
 
@@ -119,9 +120,9 @@ def _yaml(file: str) -> dict[str, Any]:
 def _samples(tree: Tree, origin: str, pairs: list[tuple[str, str | None]]) -> Iterator[Sample]:
     names, keypoint = _settings(origin)
     lines = [_lines(tree, file, names) if file else [] for _, file in pairs]
-    used = sorted({kind for found in lines for _, kind, _ in found})
-    classes = plate_classes(tree, origin, (names.get(kind, f"class {kind}") for kind in used))
-    wanted = {kind for kind in used if names.get(kind, f"class {kind}") in classes}
+    used = {kind: names.get(kind, f"class {kind}") for found in lines for _, kind, _ in found}
+    classes = plate_classes(tree, origin, used.values(), names.values())
+    wanted = {kind for kind, name in used.items() if name in classes}
     for (photo, file), found in zip(pairs, lines, strict=True):
         plates = []
         try:
