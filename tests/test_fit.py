@@ -86,8 +86,15 @@ def test_a_new_alphabet_keeps_what_was_learnt(model, tmp_path):
         alpr_tf.load_dataset(tmp_path, model)
 
 
+def test_a_character_without_a_lookalike_starts_where_characters_stand():
+    crop = np.asarray(plate("AB123CD", 160).resize((160, 48)).convert("L"))[None, ..., None]
+    (logits,) = alpr_tf.create_model(alphabet=DEFAULT_CHARACTERS + "ก").reader(crop)["text"].numpy()
+    behind, has_character = logits.max(axis=1) - logits[:, -1], logits.argmax(axis=1) > 0
+    assert behind.min() > 0 and behind[has_character].mean() < behind[~has_character].mean() - 3
+
+
 def test_lookalikes():
-    assert [lookalike(c, DEFAULT_CHARACTERS) for c in "ЖЯก"] == ["X", "9", None]
+    assert [lookalike(c, DEFAULT_CHARACTERS) for c in "ÖБЖก"] == ["O", "B", None, None]
 
 
 @pytest.mark.parametrize(("file", "overwrite"), [("config.json", False), ("holiday.jpg", True)])

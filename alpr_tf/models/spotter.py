@@ -15,6 +15,7 @@ from alpr_tf.layers.fusion import PlateFusion
 from alpr_tf.layers.losses import detector_losses, lesson_loss, reader_losses
 from alpr_tf.layers.resample import Regroup, RoIWarp, Shrink
 from alpr_tf.models.base import ZooModel
+from alpr_tf.models.lookalikes import give_head_start
 
 
 def _head(x: Any, name: str, outputs: int, kernel: Any = 1, bias: float = 0.0) -> Any:
@@ -141,6 +142,10 @@ class Spotter(ZooModel):
         return self.reader.get_layer("characters")
 
     def compile_default(self, pretrained: bool) -> None:
+        """Also gives the characters that `start` lacks their first weights."""
+        known, alphabet = self.start.config.alphabet if self.start else "", self.config.alphabet
+        if set(alphabet) - set(known) and set(alphabet) & set(known):
+            give_head_start(self.reader, known, alphabet)
         if pretrained:
             self.compile(fine_tuning_optimizer(1e-4))
         else:
