@@ -1,0 +1,92 @@
+"""Writing a SavedModel for TF Serving, and opening one the way the server does."""
+
+import inspect
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Self
+
+import cv2
+import keras
+import numpy as np
+import tensorflow as tf
+from tensorflow_serving.apis.prediction_log_pb2 import PredictionLog
+
+from alpr_tf.core.plate import Plate
+from alpr_tf.exporters.checks import Check, as_plates
+from alpr_tf.exporters.photos import photo_graph
+from alpr_tf.exporters.signatures import signatures
+from alpr_tf.models.base import ZooModel
+
+WARMUP = Path("assets.extra", "tf_serving_warmup_requests")
+
+Arrays = dict[str, np.ndarray]
+
+
+def write_savedmodel(
+    model: ZooModel, check: Check, folder: Path, max_plates: int, xla: bool
+) -> None:
+    """The warm-up requests are those that the check has run, since one that fails stops a load."""
+    _write_graph(model, folder, max_plates, xla)
+    encoded = [cv2.imencode(".png", picture[..., ::-1])[1].tobytes() for picture in check.pictures]
+    images = np.array([*encoded, cv2.imencode(".jpg", check.pictures[0])[1].tobytes()], object)
+    requests = {"serving_default": {"image_bytes": images}, "frames": {"pixels": check.pictures}}
+    if not check.is_classifier:
+        thresholds = np.zeros(len(images), np.float32)
+        requests["thresholded"] = {"image_bytes": images, "min_confidence": thresholds}
+    with Served(folder) as served:
+        check.networks(lambda name, pixels: served(name, pixels=pixels))
+        for signature, inputs in requests.items():
+            outputs = served(signature, **inputs)
+            if check.is_classifier:
+                check.probabilities(outputs["probabilities"])
+            else:
+                check.plates([served_plates(outputs, i) for i in range(len(check.pictures))])
+    _write_warmup(folder, requests)
+
+
+def served_plates(outputs: Arrays, photo: int) -> list[Plate]:
+    rows = {name: values[photo] for name, values in outputs.items()}
+    return as_plates([text.decode() for text in rows["text"][: rows["count"]]], rows)
+
+
+def _write_graph(model: ZooModel, folder: Path, max_plates: int, xla: bool) -> None:
+    archive = keras.export.ExportArchive()
+    if model.config.architecture != "spotter":  # Its weights are constants of the graph.
+        archive.track(model)
+    for name, (serve, inputs) in signatures(model, photo_graph(model, xla), max_plates).items():
+        archive.add_endpoint(name, tf.autograph.experimental.do_not_convert(serve), inputs)
+    archive.write_out(str(folder), verbose=False)
+
+
+def _write_warmup(folder: Path, requests: Mapping[str, Arrays]) -> None:
+    """Requests by signature, which the server runs before it takes any from clients."""
+    (folder / WARMUP).parent.mkdir()
+    with tf.io.TFRecordWriter(str(folder / WARMUP)) as writer:
+        for signature, inputs in requests.items():
+            log = PredictionLog()
+            log.predict_log.request.model_spec.signature_name = signature
+            for name, values in inputs.items():
+                log.predict_log.request.inputs[name].CopyFrom(tf.make_tensor_proto(values))
+            writer.write(log.SerializeToString())
+
+
+class Served:
+    """A SavedModel in a Session, which fails on some models that `tf.saved_model.load` accepts."""
+
+    def __init__(self, folder: Path, config: Any = None) -> None:
+        self._session = tf.compat.v1.Session(graph=tf.Graph(), config=config)
+        load = inspect.unwrap(tf.compat.v1.saved_model.load)  # Without its deprecation warning.
+        with self._session.graph.as_default():
+            graph = load(self._session, ["serve"], str(folder))
+        self.signatures = graph.signature_def
+
+    def __call__(self, signature: str = "serving_default", **inputs: Any) -> Arrays:
+        ends = self.signatures[signature]
+        feed = {ends.inputs[name].name: values for name, values in inputs.items()}
+        return dict(self._session.run({k: end.name for k, end in ends.outputs.items()}, feed))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._session.close()
