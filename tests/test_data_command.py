@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from label_sets import PLATES, put
 from PIL import Image
-from scenes import scene
+from scenes import plate, scene
 
 from alpr_tf import LabelError, Plate
 from alpr_tf.core.alphabet import Alphabet
@@ -170,6 +170,17 @@ def test_report(run, car):
     assert 'title="8 read as 3: 1"' in page and page.count("<circle") == 1
     assert page.count('<img alt="" src="data:image/jpeg') == page.count("<img") == 3
     assert "<script" not in page and "&lt;script&gt;" in page and "http:" not in page
+
+
+def test_class_folders_are_inspected_and_reported(run):
+    for name in "AB7":
+        Path("set", name).mkdir(parents=True)
+        plate("A", 200).crop((80, 4, 120, 40)).save(f"set/{name}/1.png")
+    found = json.loads(run("data", "inspect", "set", "--json", "--model", "cnn6")[1])
+    assert (found["formats"], found["new_characters"]) == ({"class folders": 3}, [])
+    assert run("evaluate", "set", "--model", "cnn6", "--report", "report.html")[0] == 0
+    page = Path("report.html").read_text()
+    assert 'title="7 read as ' in page and page.count("<img") >= 2 and "<circle" in page
 
 
 def test_report_counts():

@@ -86,4 +86,4 @@ def test_scores():
     plates = [read("A012", 1), read("XXXX", 20, 0.1), read("BB22", 20), read("CC33", 45)]
     scores = score([(Sample(Path(), labels, "x"), plates), (Sample(Path(), (), "y"), [])])
     assert list(scores) == ["x", "y", "all"] and scores["y"].recall is None
-    assert scores["all"] == Scores(2, 4, 50, 50, 100 / 3, 200 / 3, 100 * 5 / 12, 1.0)
+    assert scores["all"] == Scores(2, 4, 50, 50, 100 / 3, 200 / 3, 100 * 5 / 12, 1.0, 200 / 7, 25)

@@ -74,6 +74,12 @@ def test_labels_and_photos_come_back_unchanged(load, manual, name, tmp_path):
     assert {s.image.read_bytes() for s in unpacked} == {s.image.read_bytes() for s in original}
 
 
+def test_photos_without_plates(manual, tmp_path):
+    shutil.copytree(manual / "pku_data/images/G3/G3", tmp_path / "manual" / "ccpd_np")
+    dataset = load_from(tmp_path / "manual", tmp_path / "built", "ccpd", split="train")
+    assert [s.plates for s in read_labels(unpack(dataset, tmp_path / "set"))] == [()] * 3
+
+
 def test_features(load):
     (example,) = load("ccpd", split="test").as_numpy_iterator()
     assert (example["image"].shape, example["subset"]) == ((240, 320, 3), b"green")

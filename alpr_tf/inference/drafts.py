@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from alpr_tf.core.alphabet import WILDCARD
 from alpr_tf.core.plate import Result
 from alpr_tf.data.samples import MODEL, Label, Sample
 
@@ -13,7 +14,7 @@ def draft(result: Result) -> Sample:
     size = (result.width, result.height)
     plates = tuple(
         Label(
-            plate.text or None,
+            None if WILDCARD in plate.text else plate.text or None,
             np.clip(plate.box, 0, size * 2),
             np.array(plate.corners),
             text_source=MODEL,
