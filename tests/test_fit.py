@@ -116,7 +116,11 @@ def test_a_large_photo_keeps_its_labels_when_reduced_or_cut(tmp_path):
         (corpus.image(reduced.image), reduced.plates[0].outline()),
         (piece.pixels, outline_of(piece)),
     ):
-        assert pixels.size < 1_000_000 and np.abs(crop_plate(pixels, outline) - truth).mean() < 6
+        errors = {
+            shift: np.abs(crop_plate(pixels, outline + shift) - truth).mean()
+            for shift in ((0, 0), (1, 0), (-1, 0), (0, 1), (0, -1))
+        }
+        assert pixels.size < 1_000_000 and min(errors, key=errors.get) == (0, 0), errors
 
 
 def test_a_shelf_holds_no_more_than_its_capacity():

@@ -7,6 +7,7 @@ import random
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import cycle, islice
 from typing import Any
 
 import cv2
@@ -14,7 +15,7 @@ import numpy as np
 
 from alpr_tf.core.errors import AlprError
 from alpr_tf.pipelines.corpus import Corpus
-from alpr_tf.pipelines.crops import Example, plain_crop, random_crop
+from alpr_tf.pipelines.crops import Example, plain_crop, random_crop, unlabelled
 from alpr_tf.pipelines.scenes import plain_scene, random_scene
 
 Batch = tuple[dict[str, np.ndarray], dict[str, np.ndarray]]
@@ -42,14 +43,16 @@ def training_batches(corpus: Corpus, photos: int, crops: int, seed: int) -> Iter
         )
 
 
-def validation_batches(corpus: Corpus, steps: int) -> Iterator[Batch]:
-    """Every real scene and crop, unaugmented. The scarcer kind repeats if it would run out."""
+def validation_batches(corpus: Corpus, steps: int, size: int) -> Iterator[Batch]:
+    """Every real scene and crop, unaugmented. The scarcer kind repeats if it would run out.
+
+    Crops without a text fill each batch up to `size`, so that CTC is compiled for one shape.
+    """
     scenes, crops = corpus.scenes.items, corpus.crops.items
     for step in range(steps):
-        yield collate(
-            [plain_scene(corpus, s) for s in _share(scenes, step, steps)],
-            [plain_crop(corpus, corpus.piece(c)) for c in _share(crops, step, steps)],
-        )
+        read = [plain_crop(corpus, corpus.piece(c)) for c in _share(crops, step, steps)]
+        read += [unlabelled(example) for example in islice(cycle(read), size - len(read))]
+        yield collate([plain_scene(corpus, s) for s in _share(scenes, step, steps)], read)
 
 
 def _share(items: list[Any], step: int, steps: int) -> list[Any]:

@@ -91,6 +91,10 @@ def plain_crop(corpus: Corpus, piece: Piece) -> Example:
     return _example(corpus, crop_plate(piece.pixels, outline_of(piece)), piece.label)
 
 
+def unlabelled(example: Example) -> Example:
+    return example | {key: np.zeros_like(example[key]) for key in ("text", "first_row")}
+
+
 def _example(
     corpus: Corpus, pixels: np.ndarray, label: Label | None, corners: np.ndarray | None = None
 ) -> Example:

@@ -89,4 +89,4 @@ class Feed:
     def validation(self) -> Iterator[Batch]:
         if self._is_joint:
             return joint_validation_batches(self.corpus, self.config, self.batch_size)
-        return validation_batches(self.corpus, self._one_pass)
+        return validation_batches(self.corpus, self._one_pass, self._crops)

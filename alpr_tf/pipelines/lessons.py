@@ -14,7 +14,7 @@ from alpr_tf.inference.runtimes import LiteNetwork
 from alpr_tf.layers.losses import UNTAUGHT
 from alpr_tf.pipelines.batches import Batch, collate
 from alpr_tf.pipelines.corpus import Corpus
-from alpr_tf.pipelines.crops import Example, own_crop, rendered_crop
+from alpr_tf.pipelines.crops import Example, own_crop, rendered_crop, unlabelled
 from alpr_tf.pipelines.scenes import random_scene
 
 _KEPT_LESSONS, _FRESH_LESSONS = 2048, 0.5
@@ -32,9 +32,7 @@ class Teacher:
         """The example with the teacher's reading in place of its label."""
         (reading,) = self._reader([np.asarray(example["crops"])[..., 0]])
         logits = np.where(self._columns < 0, UNTAUGHT, reading["text"][:, self._columns])
-        return example | {
-            "text": np.zeros_like(example["text"]),
-            "first_row": np.zeros_like(example["first_row"]),
+        return unlabelled(example) | {
             "lesson": logits.astype(np.float32),
             "has_lesson": 1.0,
             "is_plate": float(0.5 + 0.5 * np.tanh(reading["plate"][0] / 2)),

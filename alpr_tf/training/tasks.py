@@ -40,7 +40,7 @@ from alpr_tf.training.options import Options, Scores
 
 _SMALL_SET = 2000
 _EARLY_LAYERS = ("stem", "stride4")
-_SPOTTER_RATE, _DETECTOR_SHARE = 7e-4, 0.15
+_SPOTTER_RATE, _DETECTOR_SHARE = 4e-4, 0.2
 _WATCHED = {"spotter": 256, "joint": 16}
 _log = logging.getLogger(__name__)
 

@@ -25,9 +25,10 @@ from alpr_tf.training.workspace import Workspace
 
 _STEPS_PER_EPOCH, _WARM_UP = 25, 30
 _SCORING_SHARE, _CALIBRATION_SHARE = 0.02, 0.015
+_EXIT_SECONDS = 4
 _LEAST_SCORED = {"spotter": 100, "joint": 8, "classifier": 1000}
 # Seconds to convert, in those that building the model and its first step took.
-_CONVERSION = {"reader": 2.0, "detector": 1.2, "classifier": 3.0, "none": 0.8}
+_CONVERSION = {"reader": 3.2, "detector": 2.2, "classifier": 3.0, "none": 0.8}
 
 
 def train(
@@ -194,7 +195,7 @@ class _Run:
         scoring = (
             1.3 * self._scoring if self._before else first_step + _SCORING_SHARE * self._seconds
         )
-        return converting + scoring + _CALIBRATION_SHARE * self._seconds + 2
+        return converting + scoring + _CALIBRATION_SHARE * self._seconds + _EXIT_SECONDS
 
     def _fit(
         self,
