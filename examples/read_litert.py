@@ -29,7 +29,7 @@ def plates(run: Any, about: dict[str, Any], grey: np.ndarray) -> Iterator[tuple[
     for score, corners in zip(found["score"][0], found["corners"][0] * size, strict=True):
         if score < about["proposal_threshold"]:
             break
-        to_crop = cv2.getPerspectiveTransform(np.float32(corners - 0.5), np.float32(inside))
+        to_crop = cv2.getPerspectiveTransform(*np.array([corners - 0.5, inside], np.float32))
         crop = cv2.warpPerspective(
             grey, to_crop, about["crop_size"], borderMode=cv2.BORDER_REPLICATE
         )

@@ -77,14 +77,19 @@ def test_twins_of_the_fast_path(car):
 
 def test_spotter_as_onnx(car, reader, tmp_path):
     file = alpr_tf.export("spotter", tmp_path / "spotter.onnx", format="onnx")
-    assert file.stat().st_size < 1.5 * open_preset("spotter").weights.stat().st_size
+    assert file.stat().st_size < 2.5 * open_preset("spotter").weights.stat().st_size
     car.save(tmp_path / "car.jpg")
     assert example("read_onnx.py", file, tmp_path / "car.jpg")[0] == "AB123CD"
     session = onnxruntime.InferenceSession(file)
     spell = Alphabet(session.get_modelmeta().custom_metadata_map["alphabet"]).decode
     two = scene((1600, 900), {"AB123CD": (100, 100, 600), "KL456MN": (1100, 600, 200)})
-    for image in (two, plate("AB123CD", 200), Image.new("RGB", (1, 1)), scene((300, 700), {})):
-        rows = run_onnx(session, np.asarray(image))
+    for image in (
+        two,
+        plate("AB123CD", 200).convert("L"),
+        Image.new("RGB", (1, 1)),
+        scene((300, 700), {}),
+    ):
+        rows = run_onnx(session, np.atleast_3d(image))
         plates = as_plates(list(map(spell, rows["classes"])), rows)
         assert {p.text for p in plates} == {p.text for p in reader.read(image)}
 

@@ -67,7 +67,7 @@ def write_litert(preset: Preset, model: ZooModel, check: Check, file: Path) -> N
         frames = [run("framing", pixels=picture[None])["pixels"] for picture in check.pictures]
         check.probabilities(run("classifier", pixels=np.concatenate(frames))["probabilities"])
     else:
-        spotting = Spotting(model.config, *(partial(network, name) for name in graphs))
+        spotting = Spotting(model.config, partial(network, "detector"), partial(network, "reader"))
         check.plates(spotting(check.grey_pictures))
         cells = run("detector", pixels=check.grey_pictures[0][None, ..., None])
         check.numbers(

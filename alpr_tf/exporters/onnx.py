@@ -1,7 +1,6 @@
 """One ONNX file from pixels to results, with its alphabet in its metadata."""
 
 import json
-import logging
 from pathlib import Path
 from typing import Any
 
@@ -9,19 +8,17 @@ import numpy as np
 import onnx
 import onnxruntime
 import tensorflow as tf
-import tf2onnx
 
 from alpr_tf.core.alphabet import Alphabet
 from alpr_tf.exporters.checks import Check, as_plates
 from alpr_tf.exporters.decoding import LUMA
 from alpr_tf.exporters.descriptions import describe
-from alpr_tf.exporters.onnx_ops import mend, strided_slice
+from alpr_tf.exporters.onnx_graphs import to_onnx
 from alpr_tf.exporters.photos import Tensors, classify_batch, photo_graph
 from alpr_tf.models.base import ZooModel
 
-_OPSET = 18
 _SPOTTER = {
-    "input": "pixels: one upright RGB photo of any size, uint8 (height, width, 3)",
+    "input": "pixels: one upright grey or RGB photo of any size, uint8 (height, width, 1 or 3)",
     "output": "A row a plate, best first. classes: 0 is padding, and 1 the alphabet's first "
     "character. box: x1, y1, x2, y2. corners: clockwise from the top left. Both are in pixels.",
 }
@@ -38,15 +35,14 @@ def write_onnx(model: ZooModel, check: Check, file: Path) -> None:
     def run(pixels: Any) -> Tensors:
         if check.is_classifier:
             return classify_batch(graph.networks["classifier"], config, pixels)
-        return graph.read(tf.round(tf.tensordot(tf.cast(pixels, tf.float32), LUMA, 1)))
+        photo = tf.cast(pixels, tf.float32)
+        is_grey = tf.shape(photo)[2] == 1
+        grey = tf.cond(is_grey, lambda: photo, lambda: tf.round(tf.tensordot(photo, LUMA, 1)))
+        return graph.read(tf.expand_dims(tf.squeeze(grey, 2), 2))
 
-    pixels = tf.TensorSpec((*[None] * (2 + check.is_classifier), 3), tf.uint8, "pixels")
-    function = tf.function(run, autograph=False)
-    logging.getLogger("tf2onnx").setLevel(logging.ERROR)  # It warns of each loop's shapes.
-    proto, _ = tf2onnx.convert.from_function(
-        function, [pixels], opset=_OPSET, custom_op_handlers={"StridedSlice": (strided_slice, [])}
-    )
-    mend(proto)
+    shape = (None, None, None, 3) if check.is_classifier else (None, None, None)
+    pixels = tf.TensorSpec(shape, tf.uint8, "pixels")
+    proto = to_onnx(tf.function(run, autograph=False).get_concrete_function(pixels))
     description = describe(config, **(_CLASSIFIER if check.is_classifier else _SPOTTER))
     onnx.helper.set_model_props(proto, {key: _as_text(v) for key, v in description.items()})
     onnx.save(proto, file, "protobuf")

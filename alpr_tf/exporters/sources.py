@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import keras
 import numpy as np
@@ -34,7 +35,7 @@ def open_source(model: ZooModel | ModelName) -> ZooModel | Preset:
     return model
 
 
-def _load_checkpoint(file: Path) -> object:
+def _load_checkpoint(file: Path) -> Any:
     if not file.is_file():
         raise PresetError(f"{file}: no such checkpoint")
     try:

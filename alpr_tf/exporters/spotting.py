@@ -78,7 +78,8 @@ class GraphSpotting:
         return rows_at(result, falling_order(result["confidence"]))
 
     def _propose(self, image: Any) -> tuple[Any, Any]:
-        size = detector_size(*tf.unstack(size_of(image)), self.config.detail, ops)
+        width, height = tf.unstack(size_of(image))
+        size = detector_size(width, height, self.config.detail, ops)
         small, back = shrink(image, tf.stack(size))
         cells = self.detector(small[None])
         logits = tf.reshape(cells["score"], (-1,))

@@ -1,16 +1,48 @@
-"""Where tf2onnx needs help."""
+"""Traced functions as ONNX graphs, by tf2onnx, which needs some help."""
 
+import logging
 from copy import copy
 from typing import Any
 
 import numpy as np
+import tensorflow as tf
 from onnx import ModelProto, TensorProto
+from tf2onnx import tf_loader
+from tf2onnx.tfonnx import process_tf_graph
 
+_OPSET = 18
 _FAR = np.iinfo(np.int64).max
 _SMALL_BYTES = 4096
 
 
-def strided_slice(graph: Any, node: Any, name: str, arguments: Any) -> None:
+def to_onnx(function: Any) -> ModelProto:
+    """A concrete function from one named tensor to a dict of them.
+
+    tf2onnx's optimiser is left out: it takes minutes over nested loops, and runtimes have their own.
+    """
+    logging.getLogger("tf2onnx").setLevel(logging.ERROR)  # It warns of each loop's shapes.
+    source = function.inputs[0]
+    outputs = dict(
+        zip((t.name for t in function.outputs), sorted(function.structured_outputs), strict=True)
+    )
+    with tf.device("/cpu:0"):
+        frozen = tf_loader.from_function(function, [source.name], list(outputs))
+        with tf.Graph().as_default() as graph:
+            tf.import_graph_def(frozen, name="")
+            converted = process_tf_graph(
+                graph,
+                opset=_OPSET,
+                custom_op_handlers={"StridedSlice": (_strided_slice, [])},
+                input_names=[source.name],
+                output_names=list(outputs),
+                tensors_to_rename={source.name: source.op.name, **outputs},
+            )
+    model = converted.make_model("alpr-tf")
+    _mend(model)
+    return model
+
+
+def _strided_slice(graph: Any, node: Any, name: str, arguments: Any) -> None:
     """NumPy's indexing with positive steps. tf2onnx's own confuses the axes around `None`."""
     source, *bounds = node.input
     count = graph.get_shape(bounds[0])[0]
@@ -56,7 +88,7 @@ def strided_slice(graph: Any, node: Any, name: str, arguments: Any) -> None:
     node.attr.clear()
 
 
-def mend(model: ModelProto) -> None:
+def _mend(model: ModelProto) -> None:
     """Give each loop's counter the shape that runtimes ask for, and store each weight once."""
     weights: dict[bytes, TensorProto] = {}
 
