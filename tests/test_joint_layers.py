@@ -119,13 +119,13 @@ def test_anchor_sampling(seed, samples):
 
     ious = np.array([[overlap(box, anchor) for anchor in anchors] for box in boxes[0]])
     certain = set(np.flatnonzero(ious[:2].max(0) > 0.7))
-    best = [set(np.flatnonzero(row > row.max() - 1e-6)) for row in ious[:2]]
+    best = [set(np.flatnonzero(row > row.max() * 0.9999)) for row in ious[:2]]
     apart = set(np.flatnonzero(ious.max(0) < 0.3))
     positive, negative = (set(index[0][labels[0] == kind]) for kind in (POSITIVE, NEGATIVE))
     assert positive <= certain.union(*best) and negative <= apart - positive
     assert len(positive) <= samples // 2 and len(positive | negative) == (labels[0] != UNUSED).sum()
     if samples == 1000:
-        assert certain <= positive and all(ties & positive for ties in best)
+        assert certain <= positive and all(ties <= positive for ties in best)
         assert negative == apart - positive
     else:
         assert UNUSED not in labels
@@ -166,7 +166,8 @@ def test_detections(threshold):
     boxes, plate = np.array(list(map(regress, offsets[0], proposals[0]))), softmax(logits[0])[:, 1]
     kept = greedy(boxes, plate * (plate > threshold) * proposed[0], 0.3, 16)
     grown = boxes + np.outer(boxes[:, 2] - boxes[:, 0], [-0.5, 0, 0.5, 0])
-    np.testing.assert_allclose(found[0][0, : len(kept)], grown[kept], atol=1e-3)
+    np.testing.assert_allclose(found[0][0, : len(kept)], boxes[kept], atol=1e-3)
+    np.testing.assert_allclose(found[2][0, : len(kept)], grown[kept], atol=1e-3)
     assert np.count_nonzero(found[1]) == len(kept) and bool(kept) == (threshold < 1)
 
 

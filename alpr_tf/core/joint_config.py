@@ -48,7 +48,7 @@ class JointConfig(ModelConfig):
     score_threshold: float = 0.95
     merge_iou: float = 0.3
     max_plates: int = 16
-    box_margin: tuple[float, float] = (0.0, 0.0)
+    reading_margin: tuple[float, float] = (0.0, 0.0)
     one_plate: bool = False
 
     @property

@@ -13,6 +13,7 @@ from alpr_tf.core.geometry import iou
 POSITIVE, NEGATIVE, UNUSED = 1, 0, -1
 _NEVER = -1e9
 _MOST_GROWTH = 4.0
+_TIED = 0.9999  # Anchors that all contain a plate tie, but for rounding.
 
 
 class BoxLayer(keras.layers.Layer):
@@ -112,8 +113,8 @@ class AnchorSampler(BoxLayer):
         present = ops.cast(targets != int(Target.NONE), "float32")[..., None]
         taught = present * ops.cast(targets != int(Target.IGNORED), "float32")[..., None]
         overlap = iou(boxes[:, :, None], anchors[None, None], ops) * present  # (B, P, N)
-        best = ops.cast(ops.argmax(overlap, axis=-1), "int32")[..., None]
-        claim = (overlap + ops.cast(ops.arange(ops.shape(anchors)[0]) == best, "float32")) * taught
+        best = overlap > ops.max(overlap, axis=-1, keepdims=True) * _TIED
+        claim = (overlap + ops.cast(best, "float32")) * taught
         positive = ops.max(claim, axis=1) > self.positive_iou
         apart = ops.max(overlap, axis=1) < self.negative_iou
         negative = ops.logical_and(apart, ops.logical_not(positive))

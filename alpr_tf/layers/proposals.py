@@ -93,8 +93,8 @@ class Detections(BoxLayer):
     """The detection head's verdicts on proposals, to plates: refined, thresholded and merged.
 
     Takes its logits and offsets, the proposals, and their RPN scores, which are 0 for padding.
-    Returns boxes `(B, count, 4)`, grown on each side by `margin` times their width and height,
-    and scores `(B, count)`. Both are 0 for padding.
+    Returns boxes `(B, count, 4)`, scores `(B, count)`, and the regions to read: the boxes grown on
+    each side by `margin` times their width and height. All are 0 for padding.
     """
 
     def __init__(
@@ -109,19 +109,18 @@ class Detections(BoxLayer):
         self.count, self.margin = count, tuple(margin)
         self.suppress = NonMaxSuppression(count, overlap, threshold)
 
-    def call(self, logits: Any, offsets: Any, proposals: Any, proposed: Any) -> tuple[Any, Any]:
+    def call(self, logits: Any, offsets: Any, proposals: Any, proposed: Any) -> Any:
         boxes = decode_offsets(offsets, proposals)
         index, scores = self.suppress(
             boxes, ops.where(proposed > 0, ops.softmax(logits)[..., 1], 0)
         )
-        boxes = pick(boxes, index)
+        boxes = ops.where(scores[..., None] > 0, pick(boxes, index), 0.0)
         grown = (boxes[..., 2:] - boxes[..., :2]) * self.margin
-        boxes = boxes + ops.concatenate([-grown, grown], axis=-1)
-        return ops.where(scores[..., None] > 0, boxes, 0.0), scores
+        return boxes, scores, boxes + ops.concatenate([-grown, grown], axis=-1)
 
     def compute_output_spec(self, logits: Any, offsets: Any, proposals: Any, proposed: Any) -> Any:
-        shape = (logits.shape[0], self.count)
-        return keras.KerasTensor((*shape, 4)), keras.KerasTensor(shape)
+        shapes = ((logits.shape[0], self.count, *rest) for rest in ((4,), (), (4,)))
+        return tuple(map(keras.KerasTensor, shapes))
 
 
 @keras.saving.register_keras_serializable("alpr_tf")

@@ -58,15 +58,15 @@ class Joint(ZooModel):
         nms = ProposalNMS(config.proposals, config.proposal_iou, name="proposals")
         proposals, proposed = nms(*parts.rpn(features), parts.anchors(features))
         regions, pooled_boxes = parts.pool(features, proposals)
-        keep = config.max_plates, config.merge_iou, config.score_threshold, config.box_margin
-        box, score = Detections(*keep, name="detections")(
+        keep = config.max_plates, config.merge_iou, config.score_threshold, config.reading_margin
+        box, score, view = Detections(*keep, name="detections")(
             *parts.detection(regions), pooled_boxes, proposed
         )
         outputs = {"score": score, "box": box}
         if config.recognition == "joint":
-            outputs["text"] = parts.recognition(parts.pool(features, box)[0])
+            outputs["text"] = parts.recognition(parts.pool(features, view)[0])
         elif config.recognition == "crnn":
-            crops = Regroup(config.max_plates, name="regroup")(parts.crnn(parts.crop(photos, box)))
+            crops = Regroup(config.max_plates, name="regroup")(parts.crnn(parts.crop(photos, view)))
             outputs["text"] = parts.recognition(crops)
         super().__init__(photos, outputs, name=name, **options)
         freeze_early_layers(parts.backbone)

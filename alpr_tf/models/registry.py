@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from alpr_tf.core.alphabet import WILDCARD, Alphabet, clean
 from alpr_tf.core.config import ModelConfig
 from alpr_tf.core.errors import AlprError
@@ -14,6 +12,7 @@ from alpr_tf.models.base import ZooModel
 from alpr_tf.models.classifier import Classifier
 from alpr_tf.models.joint import Joint
 from alpr_tf.models.joint_backbones import load_imagenet
+from alpr_tf.models.lookalikes import with_classes
 from alpr_tf.models.spotter import Spotter
 from alpr_tf.models.weights import assign_weights, named_weights, read_weights
 
@@ -39,7 +38,7 @@ def create_model(
             path is a folder with that `model.safetensors`, and False leaves it random.
     """
     preset = open_preset(name)
-    config = _with_classes(preset.config, alphabet, classes)
+    config = _for_classes(preset.config, alphabet, classes)
     model = load_model(preset, config) if pretrained else build_model(config)
     if not pretrained and backbone and getattr(config, "backbone", None) == "vgg16":
         load_imagenet(model.parts.backbone, None if backbone is True else backbone)
@@ -60,15 +59,12 @@ def load_model(preset: Preset, config: ModelConfig | None = None) -> ZooModel:
     if wanted != known and model.class_layer is not None:
         for name, variable in named_weights(model).items():
             if name in arrays and any(variable is v for v in model.class_layer.weights):
-                old = arrays[name]
-                average = old[..., 1:].mean(axis=-1)
-                columns = [old[..., known.index(c)] if c in known else average for c in wanted]
-                arrays[name] = np.stack(columns, axis=-1)
+                arrays[name] = with_classes(arrays[name], known, wanted)
     assign_weights(model, arrays)
     return model
 
 
-def _with_classes(config: Any, alphabet: str | None, classes: Sequence[str] | None) -> Any:
+def _for_classes(config: Any, alphabet: str | None, classes: Sequence[str] | None) -> Any:
     if alphabet is not None:
         if not hasattr(config, "alphabet"):
             raise AlprError("a character classifier takes classes=, not alphabet=")
