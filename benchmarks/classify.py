@@ -1,4 +1,4 @@
-"""The character classifiers' accuracy and speed: python benchmarks/characters.py DATA
+"""The character classifiers' accuracy and speed: python benchmarks/classify.py DATA
 
 Speeds are characters a second of CPU time on one thread, the best of five passes.
 """
