@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -24,8 +24,10 @@ class Cluster:
     neither equal clocks nor a shared disk.
     """
 
-    def __init__(self, strategy: Any = None) -> None:
-        self.strategy = strategy or _strategy()
+    def __init__(self) -> None:
+        self.strategy = (
+            tf.distribute.get_strategy() if tf.distribute.has_strategy() else _strategy()
+        )
         self.worker, self.workers = 0, 1
         if isinstance(self.strategy, tf.distribute.MultiWorkerMirroredStrategy):
             resolver = self.strategy.cluster_resolver
@@ -94,13 +96,15 @@ class Cluster:
             ) from None
 
 
+@cache
 def _strategy() -> Any:
+    """One for the process, since the collectives of two strategies collide."""
     if os.environ.get("TF_CONFIG"):
         try:
             return tf.distribute.MultiWorkerMirroredStrategy()
         except (ValueError, TypeError, KeyError, AttributeError) as error:
             raise AlprError(f"TF_CONFIG does not describe a cluster: {error}") from None
-    if tf.distribute.has_strategy() or len(tf.config.get_visible_devices("GPU")) < 2:
+    if len(tf.config.get_visible_devices("GPU")) < 2:
         return tf.distribute.get_strategy()
     return tf.distribute.MirroredStrategy()
 

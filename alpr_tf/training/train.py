@@ -25,10 +25,11 @@ from alpr_tf.training.workspace import Workspace
 
 _STEPS_PER_EPOCH, _WARM_UP = 25, 30
 _SCORING_SHARE, _CALIBRATION_SHARE = 0.02, 0.015
-_EXIT_SECONDS = 4
+_GLANCE_SECONDS, _EXIT_SECONDS = 0.5, 4
 _LEAST_SCORED = {"spotter": 100, "joint": 8, "classifier": 1000}
-# Seconds to convert, in those that building the model and its first step took.
-_CONVERSION = {"reader": 3.2, "detector": 2.2, "classifier": 3.0, "none": 0.8}
+# The time to convert, in times that building the model and its first step took. Training both
+# halves of `spotter` slows that step as much as it slows converting.
+_CONVERSION = {"reader": 3.2, "detector": 1.8, "classifier": 3.0, "none": 0.8}
 
 
 def train(
@@ -172,17 +173,23 @@ class _Run:
             model.optimizer.build(model.trainable_variables)
         return model
 
-    def _score(self, preset: Preset) -> tuple[int, Scores]:
-        """On as many validation photos as a small share of the time allows."""
-        seconds, least = _SCORING_SHARE * self._seconds, _LEAST_SCORED[preset.architecture]
+    def _score(self, preset: Preset, seconds: float) -> tuple[int, Scores]:
+        """On as many validation photos as the seconds allow."""
+        least = _LEAST_SCORED[preset.architecture]
         return self.task.score(preset, until(seconds, self.task.validation, least))
 
     def _score_start(self) -> None:
-        began = time.monotonic()
-        self._before = self._score(self.task.start) if self.task.start.is_trained else None
-        self._scoring = time.monotonic() - began
-        if self._before:
-            self._say("before: " + ", ".join(f"{k} {v:.1f}" for k, v in self._before[1].items()))
+        """A glance, so that training starts soon. It tells how many photos to score at the end."""
+        self._before = None
+        if self.task.start.is_trained:
+            began = time.monotonic()
+            photos, scores = self._before = self._score(self.task.start, _GLANCE_SECONDS)
+            each = (time.monotonic() - began) / photos
+            affordable = int(_SCORING_SHARE * self._seconds / each)
+            self._photos = min(max(photos, affordable), len(self.task.validation))
+            self._scoring = each * self._photos * (1 + (self._photos > photos))
+            shown = ", ".join(f"{name} {value:.1f}" for name, value in scores.items())
+            self._say(f"before, on {photos} photos: {shown}")
 
     def _reserve(self, model: ZooModel, first_step: float) -> float:
         """The seconds that `_finish` will take, judged by this machine's pace so far."""
@@ -191,11 +198,19 @@ class _Run:
         graphs = [
             g for g in model.config.graphs if g == "classifier" or getattr(model, g).trainable
         ]
-        converting = sum(_CONVERSION[g] for g in graphs or ["none"]) * (self._building + first_step)
-        scoring = (
-            1.3 * self._scoring if self._before else first_step + _SCORING_SHARE * self._seconds
-        )
-        return converting + scoring + _CALIBRATION_SHARE * self._seconds + _EXIT_SECONDS
+        converting = max(_CONVERSION[g] for g in graphs or ["none"]) * (self._building + first_step)
+        scoring = self._scoring if self._before else first_step + _SCORING_SHARE * self._seconds
+        return converting + 1.3 * scoring + _CALIBRATION_SHARE * self._seconds + _EXIT_SECONDS
+
+    def _compare(self, trained: Preset) -> tuple[int, Scores | None, Scores]:
+        """A number of photos, and the start's and the trained model's scores on them."""
+        if not self._before:
+            photos, after = self._score(trained, _SCORING_SHARE * self._seconds)
+            return photos, None, after
+        (photos, before), chosen = self._before, self.task.validation[: self._photos]
+        if len(chosen) > photos:
+            photos, before = self.task.score(self.task.start, chosen)
+        return photos, before, self.task.score(trained, chosen)[1]
 
     def _fit(
         self,
@@ -225,11 +240,7 @@ class _Run:
         write_preset(model, draft, task.training, task.pixels)
         trained = task.calibrated(open_preset(draft), _CALIBRATION_SHARE * self._seconds)
         trained.write_config()
-        before = self._before and self._before[1]
-        if self._before:
-            photos, after = task.score(trained, task.validation[: self._before[0]])
-        else:
-            photos, after = self._score(trained)
+        photos, before, after = self._compare(trained)
         kept_start = bool(before and is_worse(after, before))
         draw_curves(read_history(workspace.logs), workspace.folder / "curve.png")
         if kept_start:
