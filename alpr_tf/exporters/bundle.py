@@ -21,6 +21,7 @@ from alpr_tf.core.resample import CROP_MARGIN, CROP_SIZE, SIZE_STEP
 from alpr_tf.exporters.checks import Check
 from alpr_tf.exporters.descriptions import describe
 from alpr_tf.exporters.photos import Tensors, framed
+from alpr_tf.inference.runtimes import LiteNetwork
 from alpr_tf.inference.spotting import Spotting
 from alpr_tf.models.base import ZooModel
 
@@ -84,6 +85,8 @@ def _int8_graphs(preset: Preset, model: ZooModel) -> dict[str, bytes]:
     with tempfile.TemporaryDirectory() as scratch:
         if not all(file.is_file() for file in preset.graphs.values()):
             preset = open_preset(alpr_tf.save_preset(model, scratch))
+        for file in preset.graphs.values():
+            LiteNetwork(file)  # Names a damaged graph.
         return {name: file.read_bytes() for name, file in preset.graphs.items()}
 
 

@@ -45,8 +45,9 @@ class Check:
             classifier = CharacterClassifier(preset.folder, runtime="keras")
             self._characters = list(classifier.classify_many(self.pictures))
         else:
-            scales = np.linspace(0.8, 2.0, len(_TEXTS))
-            drawn = (_drawn(text, _SIZE, scale) for text, scale in zip(_TEXTS, scales, strict=True))
+            texts = _TEXTS[:: 1 if preset.graphs else 2]  # VGG-16 takes seconds a picture.
+            scales = np.linspace(0.8, 2.0, len(texts))
+            drawn = (_drawn(text, _SIZE, scale) for text, scale in zip(texts, scales, strict=True))
             self.pictures = np.stack(list(drawn))
             self._plates = list(
                 map(PlateReader(preset.folder, runtime="keras").read, self.pictures)

@@ -18,7 +18,7 @@ _SMALL_BYTES = 4096
 def to_onnx(function: Any) -> ModelProto:
     """A concrete function from one named tensor to a dict of them.
 
-    tf2onnx's optimiser is left out: it takes minutes over nested loops, and runtimes have their own.
+    tf2onnx's optimiser is left out. It takes minutes over nested loops, and runtimes have one.
     """
     logging.getLogger("tf2onnx").setLevel(logging.ERROR)  # It warns of each loop's shapes.
     source = function.inputs[0]

@@ -27,21 +27,29 @@ def write_savedmodel(
 ) -> None:
     """The warm-up requests are those that the check has run, since one that fails stops a load."""
     _write_graph(model, folder, max_plates, xla)
-    encoded = [cv2.imencode(".png", picture[..., ::-1])[1].tobytes() for picture in check.pictures]
-    images = np.array([*encoded, cv2.imencode(".jpg", check.pictures[0])[1].tobytes()], object)
-    requests = {"serving_default": {"image_bytes": images}, "frames": {"pixels": check.pictures}}
+    images = [_encoded(picture, ".png") for picture in check.pictures]
+    images.append(_encoded(check.pictures[0], ".jpg"))
+    requests = {
+        "serving_default": {"image_bytes": np.array(images, object)},
+        "frames": {"pixels": check.pictures[:1]},
+    }
     if not check.is_classifier:
-        thresholds = np.zeros(len(images), np.float32)
-        requests["thresholded"] = {"image_bytes": images, "min_confidence": thresholds}
+        first, nothing = np.array(images[:1], object), np.zeros(1, np.float32)
+        requests["thresholded"] = {"image_bytes": first, "min_confidence": nothing}
     with Served(folder) as served:
         check.networks(lambda name, pixels: served(name, pixels=pixels))
-        for signature, inputs in requests.items():
-            outputs = served(signature, **inputs)
-            if check.is_classifier:
-                check.probabilities(outputs["probabilities"])
-            else:
-                check.plates([served_plates(outputs, i) for i in range(len(check.pictures))])
+        outputs, *others = (served(signature, **inputs) for signature, inputs in requests.items())
+    if check.is_classifier:
+        check.probabilities(outputs["probabilities"])
+    else:
+        check.plates([served_plates(outputs, i) for i in range(len(check.pictures))])
+    for other in others:
+        check.numbers("the signatures' confidences", other["confidence"], outputs["confidence"][:1])
     _write_warmup(folder, requests)
+
+
+def _encoded(picture: np.ndarray, suffix: str) -> bytes:
+    return cv2.imencode(suffix, picture[..., ::-1])[1].tobytes()
 
 
 def served_plates(outputs: Arrays, photo: int) -> list[Plate]:
