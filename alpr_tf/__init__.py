@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from alpr_tf.core.errors import AlprError, ImageError, LabelError, PresetError, VideoError
     from alpr_tf.core.plate import Plate, Result
     from alpr_tf.core.presets import list_models
+    from alpr_tf.exporters.export import export
+    from alpr_tf.inference.classifier import Character, CharacterClassifier
     from alpr_tf.inference.reader import PlateReader
     from alpr_tf.inference.redaction import Redactor
     from alpr_tf.inference.video.events import Event
@@ -19,10 +21,13 @@ if TYPE_CHECKING:
     from alpr_tf.models.registry import create_model
     from alpr_tf.pipelines.dataset import load_dataset
     from alpr_tf.training.saving import save_preset
+    from alpr_tf.training.train import train
 
 __version__ = "0.1.0"
 __all__ = [
     "AlprError",
+    "Character",
+    "CharacterClassifier",
     "Event",
     "ImageError",
     "LabelError",
@@ -35,10 +40,12 @@ __all__ = [
     "VideoError",
     "WatchList",
     "create_model",
+    "export",
     "list_models",
     "load_dataset",
     "save_preset",
     "track",
+    "train",
 ]
 
 _HOMES = {
@@ -56,6 +63,7 @@ _HOMES = {
     "Result": "core.plate",
     "list_models": "core.presets",
     "PlateReader": "inference.reader",
+    "Character": "inference.classifier",
     "CharacterClassifier": "inference.classifier",
     "export": "exporters.export",
     "train": "training.train",

@@ -23,9 +23,9 @@ class Peer:
             }
         )
 
-    def lines(self, photo: Path) -> list[Line]:
-        """Each line's text and centre."""
-        found = self._engine(str(photo))
+    def lines(self, photo: Path | np.ndarray) -> list[Line]:
+        """Each line's text and centre, in a file or BGR pixels."""
+        found = self._engine(photo)
         texts = getattr(found, "txts", None) or ()
         return [(clean(text), found.boxes[i].mean(axis=0)) for i, text in enumerate(texts)]
 

@@ -48,8 +48,6 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"alpr-tf {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in _COMMANDS:
-        if not os.path.exists(os.path.join(os.path.dirname(__file__), name + ".py")):  # TEMP
-            continue
         module = import_module(f"alpr_tf.cli.{name}")
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)

@@ -17,13 +17,19 @@ def run(args: argparse.Namespace) -> int:
         for name, preset in presets.items():
             print(
                 json.dumps(
-                    {"name": name, "description": preset.description, "scores": preset.scores}
+                    {
+                        "name": name,
+                        "description": preset.description,
+                        "trained": preset.is_trained,
+                        "scores": preset.scores,
+                    }
                 )
             )
         return 0
-    rows = [["MODEL", "WHAT", "PLATES READ (folded %)"]]
+    rows = [["MODEL", "WHAT", "READ RIGHT (%)"]]
     for name, preset in presets.items():
-        scores = ", ".join(f"{data} {s['folded']:.1f}" for data, s in preset.scores.items())
-        rows.append([name, preset.description, scores])
+        shares = {data: s.get("folded", s.get("accuracy")) for data, s in preset.scores.items()}
+        scores = ", ".join(f"{data} {share:.1f}" for data, share in shares.items())
+        rows.append([name, preset.description, scores if preset.is_trained else "no weights"])
     print(table(rows))
     return 0
