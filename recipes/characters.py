@@ -23,14 +23,17 @@ from alpr_tf.data.patches import background_patches
 from alpr_tf.data.synth.characters import CharacterRenderer
 from alpr_tf.data.synth.fonts import Fonts
 from alpr_tf.evaluation.characters import evaluate_characters
+from alpr_tf.models.classifier import CLASS_LAYER
 from alpr_tf.models.registry import build_model
 from alpr_tf.models.weights import assign_weights, read_weights, save_weights
 from alpr_tf.pipelines.characters import Batch, load_pictures, rendered_batch
 from alpr_tf.training.characters.augmented import AugmentedRecipe, fit_augmented
 
-RENDERED, _CHUNK = 300_000, 20_000
+RENDERED, _CHUNK = 320_000, 20_000
+BACKGROUND_BIAS = 2.0
+"""Added to that class's logit. On the validation set, it trades few characters for many patches."""
 RECIPES = {
-    "mlp3": AugmentedRecipe(epochs=6),
+    "mlp3": AugmentedRecipe(epochs=4),
     "mlp6": AugmentedRecipe(epochs=4, dropout=0.03),
     "cnn4": AugmentedRecipe(epochs=2, bfloat16=True),
     "cnn6": AugmentedRecipe(epochs=3, bfloat16=True),
@@ -51,17 +54,19 @@ def examples(args: argparse.Namespace) -> tuple[Batch, Batch]:
     config, (photos, held) = ClassifierConfig(), split(read_labels(args.scenes))
 
     @cache
-    def renderer() -> CharacterRenderer:
-        return CharacterRenderer(Fonts(args.fonts), list(background_patches(photos[::2], 24)))
+    def patches() -> list[np.ndarray]:
+        return list(background_patches(photos[::2], 24))
 
     def rendered(seed: int) -> Batch:
-        return rendered_batch(renderer(), config, _CHUNK, random.Random(seed))
+        is_last = seed == RENDERED // _CHUNK - 1
+        renderer = CharacterRenderer(Fonts(args.fonts), patches(), flush=is_last)
+        return rendered_batch(renderer, config, _CHUNK, random.Random(seed))
 
     def validation() -> Batch:
-        real, patches = read_class_folders(args.validation), list(background_patches(held[::2], 8))
-        names = [*map(class_of, real), *[BACKGROUND] * len(patches)]
+        real, others = read_class_folders(args.validation), list(background_patches(held[::2], 8))
+        names = [*map(class_of, real), *[BACKGROUND] * len(others)]
         numbers = np.array([config.classes.index(name) for name in names])
-        return frame_all(load_pictures(real) + patches, config), numbers
+        return frame_all(load_pictures(real) + others, config), numbers
 
     held_out = kept(args.work / "validation.npz", validation)
     chunks = [
@@ -80,6 +85,7 @@ def package(name: str, weights: Path, out: Path, sets: list[Path]) -> None:
     for key in (key for key in arrays if key.endswith("kernel")):
         step = 2 ** np.floor(np.log2(np.abs(arrays[key]).max() / 255))
         arrays[key] = np.round(arrays[key] / step) * step
+    arrays[f"{CLASS_LAYER}/bias"][shipped.config.classes.index(BACKGROUND)] += BACKGROUND_BIAS
     assign_weights(model, arrays)
     classifier = CharacterClassifier(save_preset(model, out, overwrite=True).resolve())
     scores = {}

@@ -79,8 +79,8 @@ def _pickled_planes(file: Path) -> np.ndarray:
     """The pixels are the pickle's one long string. Listing its opcodes runs none of them."""
     try:
         with file.open("rb") as stream:
-            for opcode, value, _ in pickletools.genops(stream):
-                if opcode.name == "BINSTRING" and len(value) % (_CIFAR_RECORD - 1) == 0:
+            for _, value, _ in pickletools.genops(stream):
+                if isinstance(value, str) and len(value) >= _CIFAR_RECORD - 1:
                     data = np.frombuffer(value.encode("latin-1"), np.uint8)
                     return data.reshape(-1, _CIFAR_RECORD - 1)
     except ValueError:

@@ -48,10 +48,14 @@ class CharacterRenderer:
     Args:
         fonts: The faces to draw with.
         patches: Pieces of photos with no character, for the background class and as texture.
+        flush: Whether to draw upright characters with no margin at all, as a blob's box cuts
+            them. Their rim is mostly ink, so the framing often takes the wrong polarity.
     """
 
-    def __init__(self, fonts: Fonts | None = None, patches: Sequence[np.ndarray] = ()) -> None:
-        self._fonts, self._patches = fonts or Fonts(), patches
+    def __init__(
+        self, fonts: Fonts | None = None, patches: Sequence[np.ndarray] = (), flush: bool = False
+    ) -> None:
+        self._fonts, self._patches, self._flush = fonts or Fonts(), patches, flush
 
     def __call__(self, name: str, rng: random.Random) -> np.ndarray:
         image = self._background(rng) if name == BACKGROUND else self._character(name, rng)
@@ -63,11 +67,12 @@ class CharacterRenderer:
             face = self._fonts.face(rng, 0.25, rng.choice(_MALAYSIAN_FACES))
         else:
             face = self._fonts.file(rng, character + "AZ09")
-        alone = rng.random() < 0.25
+        alone = self._flush or rng.random() < 0.25
         mask, hull = _mask(face, character)
         if not alone:
             mask, hull = _among_neighbours(mask, hull, face, rng)
-        ink = _cut_out(_reweighted(mask, rng), hull, rng, alone)
+        mask = _reweighted(mask, rng)
+        ink = _cut_flush(mask, rng) if self._flush else _cut_out(mask, hull, rng, alone)
         if alone and rng.random() < 0.3:
             return ink
         image = self._painted(ink, rng)
@@ -171,3 +176,12 @@ def _cut_out(mask: np.ndarray, hull: np.ndarray, rng: random.Random, alone: bool
     low, high = low - margins[:2], high + margins[2:]
     size = np.maximum(np.ceil(high - low + 1), 4).astype(int).tolist()
     return cv2.warpAffine(mask, np.column_stack([linear, -low]), size)
+
+
+def _cut_flush(mask: np.ndarray, rng: random.Random) -> np.ndarray:
+    x, y, width, height = cv2.boundingRect((mask > mask.max() // 2).view(np.uint8))
+    if width:
+        mask = mask[y : y + height, x : x + width]
+    scale = rng.uniform(0.5, 1.0)
+    size = (math.ceil(mask.shape[1] * scale * rng.uniform(0.7, 1.15)), math.ceil(len(mask) * scale))
+    return cv2.resize(mask, (max(4, size[0]), max(4, size[1])), interpolation=cv2.INTER_AREA)
