@@ -50,7 +50,7 @@ def _plate(text: str, face: ImageFont.FreeTypeFont, rng: random.Random) -> Image
     pen.regular_polygon((478, 65, 24), 5, outline=ink, width=4)
     step = 430 / len(text)
     for i, character in enumerate(text):
-        x = 18 + step * (i + 0.5)
+        x = round(18 + step * (i + 0.5))
         if character == " ":
             pen.line((x, 6, x, 124), ink, 4)
             continue

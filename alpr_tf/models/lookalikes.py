@@ -83,6 +83,6 @@ def lookalike(character: str, known: Sequence[str]) -> str | None:
     latin = [c for c in DIGITS + LETTERS if c in known]
     if font is None or not latin:
         return None
-    shapes = np.stack([glyph(font, c).resize(_GRID) for c in (character, *latin)]) / 255
+    shapes = np.array([glyph(font, c).resize(_GRID) for c in (character, *latin)]) / 255
     distances = np.sqrt(np.square(shapes[1:] - shapes[0]).mean(axis=(1, 2)))
     return latin[int(distances.argmin())] if distances.min() < _NEARLY else None

@@ -59,11 +59,16 @@ def _share(items: list[Any], step: int, steps: int) -> list[Any]:
     return items[step % len(items) :: steps] if items else []
 
 
+def _end_with_parent() -> None:
+    """A parent that is killed can't end its workers."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(0)
+
+
 def _work(out: Any, source: Source, seed: int) -> None:
     cv2.setNumThreads(0)
-    parent = multiprocessing.parent_process()
-    assert parent
-    threading.Thread(target=lambda: (parent.join(), os._exit(0)), daemon=True).start()
+    threading.Thread(target=_end_with_parent, daemon=True).start()
     try:
         for batch in source(seed):
             out.put(batch)

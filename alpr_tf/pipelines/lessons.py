@@ -55,7 +55,7 @@ def fine_tuning_batches(
         del lessons[:-_KEPT_LESSONS]
         return lessons[-1]
 
-    no_lesson = {"lesson": np.zeros_like(lesson()["lesson"]), "has_lesson": 0.0}
+    no_lesson: Example = {"lesson": np.zeros_like(lesson()["lesson"]), "has_lesson": 0.0}
     crops *= bool(corpus.crops)
     while True:
         taught = [lesson() for _ in range(crops // 2)]
