@@ -15,16 +15,9 @@ def run(args: argparse.Namespace) -> int:
     presets = {name: open_preset(name) for name in list_models()}
     if args.json:
         for name, preset in presets.items():
-            print(
-                json.dumps(
-                    {
-                        "name": name,
-                        "description": preset.description,
-                        "trained": preset.is_trained,
-                        "scores": preset.scores,
-                    }
-                )
-            )
+            row = {"name": name, "description": preset.description, "scores": preset.scores}
+            kind = {"architecture": preset.architecture, "trained": preset.is_trained}
+            print(json.dumps(row | kind))
         return 0
     rows = [["MODEL", "WHAT", "READ RIGHT (%)"]]
     for name, preset in presets.items():

@@ -60,7 +60,7 @@ def contact_sheet(samples: Sequence[Sample]) -> np.ndarray:
 def _card(sample: Sample, plate: Label | None) -> Image.Image:
     card = Image.new("RGB", (_CELL[0], _CELL[1] + _CAPTION), "white")
     caption = "(no plate)" if plate is None else plate.text or "(no text)"
-    outline = plate and plate.outline()
+    outline = plate.outline() if plate else None
     try:
         outlines = [] if outline is None else [(outline, LABEL_COLOUR)]
         picture = close_up(load_image(sample.image, "RGB"), outlines, _CELL)

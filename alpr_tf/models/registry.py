@@ -16,7 +16,9 @@ from alpr_tf.models.lookalikes import with_classes
 from alpr_tf.models.spotter import Spotter
 from alpr_tf.models.weights import assign_weights, named_weights, read_weights
 
-_MODELS = {model.config_class: model for model in (Spotter, Joint, Classifier)}
+_MODELS: dict[type[ModelConfig], type[ZooModel]] = {
+    model.config_class: model for model in (Spotter, Joint, Classifier)
+}
 
 
 def create_model(

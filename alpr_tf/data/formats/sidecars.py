@@ -85,8 +85,8 @@ def _ufpr(tree: Tree, file: str) -> tuple[Label, ...]:
         if key.strip() == "plate" and "plate" in values:
             raise LabelError(f"a second plate on line {number}; this format holds one")
         values[key.strip()], origins[key.strip()] = value.strip(), f"{file}:{number}"
-    key = next((key for key in ("corners", "position_plate", "plate") if key in values), None)
-    if key is None:
+    key = next((key for key in ("corners", "position_plate", "plate") if key in values), "")
+    if not key:
         raise LabelError("needs `plate:`, with `corners:` or `position_plate:`")
     with tree.reading(origins[key]):
         words, box, corners = re.findall(r"[^\s,]+", values[key]), None, None
