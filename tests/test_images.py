@@ -148,3 +148,11 @@ def test_damage_gives_pixels_or_an_image_error(car, format):
             assert str(error)
         else:
             assert pixels.ndim == 2 and pixels.dtype == np.uint8
+
+
+def test_an_orientation_behind_a_long_comment_still_turns_the_photo():
+    file, exif = io.BytesIO(), Image.Exif()
+    exif[274] = 6
+    Image.new("RGB", (40, 20)).save(file, "JPEG", exif=exif)
+    comment = b"\xff\xfe" + (9002).to_bytes(2) + b"x" * 9000
+    assert load_image(file.getvalue()[:2] + comment + file.getvalue()[2:]).shape == (40, 20)

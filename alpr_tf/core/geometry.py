@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 
 UNIT = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32)
+_BESIDE, _ABOVE = np.array([[1, 0, 3, 2], [3, 2, 1, 0]], np.int32)
 
 
 def box_corners(box: Any) -> np.ndarray:
@@ -63,6 +64,6 @@ def project(points: np.ndarray, matrix: np.ndarray) -> np.ndarray:
 
 def with_margin(corners: Any, margin: tuple[float, float], xp: Any = np) -> Any:
     """Grow `(..., 4, 2)` on each side, by shares of its width and of its height."""
-    across = corners - xp.take(corners, [1, 0, 3, 2], axis=-2)
-    down = corners - xp.take(corners, [3, 2, 1, 0], axis=-2)
+    across = corners - xp.take(corners, _BESIDE, axis=-2)
+    down = corners - xp.take(corners, _ABOVE, axis=-2)
     return corners + margin[0] * across + margin[1] * down

@@ -6,7 +6,7 @@ import warnings
 from contextlib import closing
 from functools import cache
 from pathlib import Path
-from typing import BinaryIO, Literal
+from typing import BinaryIO, Literal, NamedTuple, cast
 
 import cv2
 import numpy as np
@@ -25,10 +25,29 @@ SUFFIXES = frozenset(
     ".jpg .jpeg .jpe .jfif .png .webp .bmp .tif .tiff .avif .heic .heif .gif".split()  # noqa: SIM905
 )
 _FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "GIF", "AVIF")
+_HEAD = 4096
 _TOO_LARGE = f"over the limit of {MAX_PIXELS // 10**6} megapixels"
 
 # Pillow warns from 89 megapixels, which is below the limit that this module enforces.
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+
+
+class _BareJpeg(NamedTuple):
+    """A JPEG that no metadata can turn, as cameras at a gate send. Pillow need not parse it."""
+
+    size: tuple[int, int]
+    mode: str
+    format: str = "JPEG"
+
+
+def _bare_jpeg(head: bytes) -> _BareJpeg | None:
+    if not head.startswith(b"\xff\xd8") or b"Exif" in head or b"ns.adobe.com" in head:
+        return None
+    try:  # This fails unless all the metadata lies in `head`.
+        height, width, colours, _ = simplejpeg.decode_jpeg_header(head)
+    except (ValueError, KeyError):
+        return None
+    return _BareJpeg((width, height), "CMYK" if colours in ("CMYK", "YCCK") else "RGB")
 
 
 class Photo:
@@ -37,16 +56,15 @@ class Photo:
     def __init__(self, source: Source) -> None:
         self._file: BinaryIO | None = None
         try:
-            self._image = self._open(source)
-            is_array = isinstance(self._image, np.ndarray)
-            width, height = self._image.shape[1::-1] if is_array else self._image.size  # type: ignore[union-attr, misc]
+            self._image = image = self._open(source)
+            width, height = image.shape[1::-1] if isinstance(image, np.ndarray) else image.size
             _check_size(width, height)
         except Exception as error:
             self.close()
             raise _explained(error) from error
         self.pixels: int = width * height
 
-    def _open(self, source: Source) -> Image.Image | np.ndarray:
+    def _open(self, source: Source) -> Image.Image | np.ndarray | _BareJpeg:
         if isinstance(source, Image.Image):
             return source
         if isinstance(source, np.ndarray):
@@ -59,12 +77,12 @@ class Photo:
             raise ImageError(
                 f"expected a path, bytes, a PIL image or an array, not {type(source).__name__}"
             )
-        head = self._file.read(12)
+        head = self._file.read(_HEAD)
         if not head:
             raise ImageError("empty file")
         if head[4:8] == b"ftyp":
             return Image.open(self._file, formats=("AVIF", _heif_format()))
-        return Image.open(self._file, formats=_FORMATS)
+        return _bare_jpeg(head) or Image.open(self._file, formats=_FORMATS)
 
     def detached(self, mode: Mode = "L") -> "Photo":
         """A photo that stays as it is when the caller reuses its frame or closes its image."""
@@ -76,6 +94,10 @@ class Photo:
             if isinstance(self._image, np.ndarray):
                 return _from_array(self._image, mode)
             pixels = self._plain_jpeg(self._image, mode)
+            if isinstance(self._image, _BareJpeg):
+                if pixels is not None:
+                    return pixels
+                self._image = Image.open(cast(BinaryIO, self._file), formats=_FORMATS)
             if pixels is None:
                 pixels = _from_pillow(self._image, mode)
             return _upright(pixels, self._image.getexif().get(ExifTags.Base.Orientation))
@@ -84,7 +106,7 @@ class Photo:
         finally:
             self.close()
 
-    def _plain_jpeg(self, image: Image.Image, mode: Mode) -> np.ndarray | None:
+    def _plain_jpeg(self, image: Image.Image | _BareJpeg, mode: Mode) -> np.ndarray | None:
         """The fast way, for a sound grey or colour JPEG. Pillow judges all others."""
         if not self._file or image.format not in ("JPEG", "MPO") or image.mode == "CMYK":
             return None

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -18,15 +19,23 @@ from alpr_tf.inference.rules import logit
 from alpr_tf.inference.runtimes import Network, Outputs
 
 
-@dataclass
 class Look:
-    """One reading of one crop."""
+    """One reading of the crop through `view`. Most are of no plate, so the rest can wait."""
 
-    probabilities: np.ndarray
-    classes: np.ndarray
-    plate_logit: float
-    corners: np.ndarray
-    off_centre: bool
+    def __init__(self, reading: Outputs, view: np.ndarray) -> None:
+        self._logits, self._view = reading["text"], view
+        path = self._logits.argmax(axis=1)
+        self.classes: np.ndarray = path[emissions(path)]
+        self.plate_logit = float(reading["plate"][0])
+        self.seen: np.ndarray = UNIT + reading["corners"].reshape(4, 2)
+
+    @cached_property
+    def probabilities(self) -> np.ndarray:
+        return softmax(self._logits)
+
+    @cached_property
+    def corners(self) -> np.ndarray:
+        return project(self.seen, homography(UNIT, with_margin(self._view, CROP_MARGIN)))
 
 
 @dataclass(eq=False)
@@ -39,30 +48,35 @@ class Candidate:
     is_whole_image: bool = False
     looks: list[Look] = field(default_factory=list)
     classes: np.ndarray = field(default_factory=lambda: np.zeros(0, int))
-    probability: float = 0.0
+    evidence: float = 0.0
     plate_logit: float = 0.0
-    is_code: bool = False
+    _probability: float | None = None
 
     def weigh(self, alphabet: Alphabet) -> None:
         """Take the text that the looks find likeliest on average."""
-        self.probability = -1.0
-        for classes in {look.classes.tobytes(): look.classes for look in self.looks}.values():
-            mean = sum(text_probability(k.probabilities, classes) for k in self.looks) / len(
-                self.looks
-            )
-            if mean > self.probability:
-                self.classes, self.probability = classes, mean
+        texts = [*{look.classes.tobytes(): look.classes for look in self.looks}.values()]
+        self.classes, self._probability = texts[0], None
+        if len(texts) > 1:
+            means = [self._mean_probability(text) for text in texts]
+            self.classes, self._probability = texts[means.index(max(means))], max(means)
         self.plate_logit = sum(look.plate_logit for look in self.looks) / len(self.looks)
-        self.is_code = rules.is_code(*rules.tally(alphabet.decode(self.classes)), self.probability)
+        tally = rules.tally(alphabet.decode(self.classes))
+        is_code = rules.is_code(*tally, 1.0) and rules.is_code(*tally, self.probability)
+        self.evidence = rules.evidence(self.plate_logit, self.score, is_code)
+
+    def _mean_probability(self, classes: np.ndarray) -> float:
+        return sum(text_probability(k.probabilities, classes) for k in self.looks) / len(self.looks)
+
+    @property
+    def probability(self) -> float:
+        if self._probability is None:
+            self._probability = self._mean_probability(self.classes)
+        return self._probability
 
     @property
     def outline(self) -> np.ndarray:
         """The reader saw the plate larger than the detector did, and places its corners better."""
         return self.looks[:2][-1].corners
-
-    @property
-    def evidence(self) -> float:
-        return rules.evidence(self.plate_logit, self.score, self.is_code)
 
     @property
     def features(self) -> tuple[float, float, float]:
@@ -105,7 +119,7 @@ class Spotting:
             if c.evidence > self.config.plate_threshold - rules.DOUBT
         ]
         for _ in range(rules.MOVES):
-            views = [(c, c.outline) for c in hopeful if c.looks[0].off_centre]
+            views = [(c, c.outline) for c in hopeful if rules.is_off_centre(c.looks[0].seen)]
             for candidate, _ in views:
                 candidate.looks.clear()
             self.look(views)
@@ -147,23 +161,11 @@ class Spotting:
 
     def look(self, views: list[tuple[Candidate, np.ndarray]]) -> None:
         """Read each candidate through the given corners."""
+        if not views:
+            return
         readings = self.reader([crop_plate(c.image, corners) for c, corners in views])
         for (candidate, corners), reading in zip(views, readings, strict=True):
-            probabilities = softmax(reading["text"])
-            path = probabilities.argmax(axis=1)
-            to_photo = homography(UNIT, with_margin(corners, CROP_MARGIN))
-            seen = UNIT + reading["corners"].reshape(4, 2)
-            off_centre = bool(rules.is_off_centre(seen))
-            plate_logit = float(reading["plate"][0])
-            candidate.looks.append(
-                Look(
-                    probabilities,
-                    path[emissions(path)],
-                    plate_logit,
-                    project(seen, to_photo),
-                    off_centre,
-                )
-            )
+            candidate.looks.append(Look(reading, corners))
         for candidate in dict.fromkeys(candidate for candidate, _ in views):
             candidate.weigh(self._alphabet)
 
@@ -191,15 +193,8 @@ class Spotting:
         return self.confidence(candidate) >= self.config.min_confidence
 
     def plate(self, candidate: Candidate) -> Plate:
-        height, width = candidate.image.shape
-        a, b, c, d = (
-            (round(min(max(x, 0.0), float(width)), 1), round(min(max(y, 0.0), float(height)), 1))
-            for x, y in candidate.outline.tolist()
-        )
-        xs, ys = zip(a, b, c, d, strict=True)
-        box = (min(xs), min(ys), max(xs), max(ys))
+        corners = np.clip(candidate.outline, 0, candidate.image.shape[::-1])
         source = next(k for k in candidate.looks if k.classes is candidate.classes)
         classes, odds = self._patterns.settle(source.classes, source.probabilities)
-        confidence = round(odds * self.confidence(candidate), 4)
-        hinted = classes is not source.classes
-        return Plate(self._alphabet.decode(classes), confidence, box, (a, b, c, d), hinted)
+        text, hinted = self._alphabet.decode(classes), classes is not source.classes
+        return Plate.at(corners, text, odds * self.confidence(candidate), hinted)
