@@ -1,6 +1,6 @@
 """Train one of the first paper's models. The same command resumes a run that was cut short.
 
-`joint_vgg16` follows the paper's schedule from its ImageNet start. The slim ones start from nothing.
+`joint_vgg16` follows the paper's schedule from its ImageNet start. The others start at random.
 """
 
 import argparse
