@@ -18,6 +18,7 @@ from alpr_tf.data.synth.paste import backdrop, outline_of, paste
 from alpr_tf.data.synth.plates import PlateRenderer
 from alpr_tf.data.synth.styles import STYLES
 from alpr_tf.evaluation.metrics import score
+from alpr_tf.models.joint_optimizer import PaperAdam
 from alpr_tf.pipelines.corpus import Corpus
 from alpr_tf.pipelines.joint import joint_batches
 
@@ -51,6 +52,7 @@ def main() -> None:
     model.config = replace(
         model.config, train_side=_TRAIN_SIDE, test_sides=(_TRAIN_SIDE,), max_plates=1
     )
+    model.compile(PaperAdam(halving_steps=args.steps // 4))  # The schedule, shortened.
     with tempfile.TemporaryDirectory() as folder:
         samples = render(Path(folder), args.photos)
         batches = joint_batches(Corpus(samples, Alphabet(model.config.alphabet)), model.config)

@@ -33,6 +33,7 @@ class JointConfig(ModelConfig):
     anchor_samples: int = 256
     positive_iou: float = 0.7
     negative_iou: float = 0.3
+    offset_units: tuple[float, ...] = (1.0, 1.0, 1.0, 1.0)
     hard_negatives: bool = False
     jitter: tuple[float, float] = (0.0, 0.0)
     window: tuple[int, int] | None = None

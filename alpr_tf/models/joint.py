@@ -34,7 +34,6 @@ from alpr_tf.models.joint_backbones import (
 from alpr_tf.models.joint_optimizer import PaperAdam
 
 _COARSEST_STRIDE = 16
-_OFFSET_UNITS = np.array([0.1, 0.1, 0.2, 0.2], np.float32)
 
 
 @keras.saving.register_keras_serializable("alpr_tf")
@@ -128,8 +127,10 @@ class Joint(ZooModel):
         sample_weight: Any = None,
         training: bool = True,
     ) -> Any:
-        losses = {"rpn_loss": sum(_detection_losses(*y_pred["rpn"]))}  # Equation 1.
-        losses["plate_loss"], losses["box_loss"] = _detection_losses(*y_pred["head"])  # Equation 3.
+        units = np.array(self.config.offset_units, np.float32)
+        losses = {"rpn_loss": sum(_detection_losses(*y_pred["rpn"], units))}  # Equation 1.
+        plate, box = _detection_losses(*y_pred["head"], units)  # Equation 3.
+        losses.update(plate_loss=plate, box_loss=box)
         if "text" in y_pred:
             loss, counts = self.ctc(y["text"], y_pred["text"])  # Equation 4.
             losses["text_loss"] = weighted_mean(loss, counts)
@@ -194,15 +195,14 @@ class _Parts:
             self.crop, self.crnn = BoxCrop(CRNN_SIZE, name="crop"), build_crnn(config)
 
 
-def _detection_losses(logits: Any, offsets: Any, labels: Any, wanted: Any) -> tuple[Any, Any]:
-    """The log loss over the samples, and smooth L1 over the positive ones.
-
-    Offsets count in Faster R-CNN's units: tenths for a shift, and fifths for a log size.
-    """
+def _detection_losses(
+    logits: Any, offsets: Any, labels: Any, wanted: Any, units: Any
+) -> tuple[Any, Any]:
+    """The log loss over the samples, and smooth L1 over the positive ones."""
     positive = labels == POSITIVE
     odds = logits[..., 1] - logits[..., 0]
     log_loss = ops.softplus(ops.where(positive, -odds, odds))
-    error = ops.abs(offsets - wanted) / _OFFSET_UNITS
+    error = ops.abs(offsets - wanted) / units
     smooth = ops.sum(ops.where(error < 1, error**2 / 2, error - 0.5), axis=-1)
     used = ops.logical_or(positive, labels == NEGATIVE)
     return weighted_mean(log_loss, used), weighted_mean(smooth, positive)
