@@ -1,4 +1,4 @@
-"""One stage of `spotter`'s recipe: AdamW for a number of minutes, on real and rendered plates."""
+"""One stage of `spotter`'s recipe: Muon for a number of minutes, on real and rendered plates."""
 
 import time
 from dataclasses import asdict, dataclass
@@ -16,6 +16,7 @@ from alpr_tf.models.weights import assign_weights, read_weights, save_weights
 from alpr_tf.pipelines.batches import forked_batches, training_batches
 from alpr_tf.pipelines.corpus import Corpus
 from alpr_tf.training.clock import CHECKPOINT, Clock
+from alpr_tf.training.muon import ConvolutionMuon
 
 
 @dataclass(frozen=True)
@@ -72,8 +73,10 @@ def _compiled(stage: Stage, start: Path | None) -> Spotter:
     model = Spotter()
     if start:
         assign_weights(model, read_weights(start))
-    optimizer = keras.optimizers.AdamW(
-        stage.learning_rate, stage.weight_decay, beta_2=0.98, global_clipnorm=10.0
+    layers = (*model.detector.layers, *model.reader.layers)
+    hidden = [c.kernel for c in layers if isinstance(c, keras.layers.Conv2D) and not c.use_bias]
+    optimizer = ConvolutionMuon(
+        hidden, stage.learning_rate, stage.weight_decay, beta_2=0.98, global_clipnorm=10.0
     )
     optimizer.exclude_from_weight_decay(var_names=["bias", "beta", "gamma"])
     optimizer.build(model.trainable_variables)
