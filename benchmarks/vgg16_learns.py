@@ -52,6 +52,8 @@ def main() -> None:
     model.config = replace(
         model.config, train_side=_TRAIN_SIDE, test_sides=(_TRAIN_SIDE,), max_plates=1
     )
+    # So few photos give the same regions at every step, and the head would learn only those.
+    model.merging.jitter = (0.04, 0.1)
     model.compile(PaperAdam(halving_steps=args.steps // 4))  # The schedule, shortened.
     with tempfile.TemporaryDirectory() as folder:
         samples = render(Path(folder), args.photos)
