@@ -128,8 +128,8 @@ class Joint(ZooModel):
         training: bool = True,
     ) -> Any:
         units = np.array(self.config.offset_units, np.float32)
-        losses = {"rpn_loss": sum(_detection_losses(*y_pred["rpn"], units))}  # Equation 1.
-        plate, box = _detection_losses(*y_pred["head"], units)  # Equation 3.
+        losses = {"rpn_loss": sum(_detection_losses(y_pred["rpn"], units))}  # Equation 1.
+        plate, box = _detection_losses(y_pred["head"], units)  # Equation 3.
         losses.update(plate_loss=plate, box_loss=box)
         if "text" in y_pred:
             loss, counts = self.ctc(y["text"], y_pred["text"])  # Equation 4.
@@ -195,10 +195,9 @@ class _Parts:
             self.crop, self.crnn = BoxCrop(CRNN_SIZE, name="crop"), build_crnn(config)
 
 
-def _detection_losses(
-    logits: Any, offsets: Any, labels: Any, wanted: Any, units: Any
-) -> tuple[Any, Any]:
+def _detection_losses(samples: tuple[Any, ...], units: Any) -> tuple[Any, Any]:
     """The log loss over the samples, and smooth L1 over the positive ones."""
+    logits, offsets, labels, wanted = samples
     positive = labels == POSITIVE
     odds = logits[..., 1] - logits[..., 0]
     log_loss = ops.softplus(ops.where(positive, -odds, odds))
