@@ -39,6 +39,8 @@ def main() -> None:
                 if plate and label.text:
                     readings.append((plate.confidence, fold(plate.text) == fold(label.text)))
     print(table(rows))
+    pku = evaluate(int8, read_labels(args.data / "dev" / "pku"))["all"]
+    print(f"dev/pku: recall {pku.recall:.1f}, detection only {pku.detection_only:.1f}")
     sure = [right for confidence, right in readings if confidence > _SURE]
     print(f"dev readings above {_SURE}: {len(sure)} of {len(readings)}, and {sum(sure)} are right")
     for name in ("no-plates", "not-plates"):

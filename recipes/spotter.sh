@@ -11,15 +11,23 @@ stage() {
   python "$here/train.py" "$samples" --out "runs/$name" --fonts runs/fonts "$@"
 }
 
+study() {
+  [ -f "runs/$2/labels.jsonl" ] && return
+  python "$here/package.py" "runs/$1/weights.npz" --data "$data/train" --out "runs/$1-model"
+  python "$here/study.py" "$data/train" --model "runs/$1-model" --out "runs/$2"
+}
+
 python "$here/fonts.py" "$data/fonts" --out runs/fonts
 stage first "$data/train" --minutes 16 --photos 4 --crops 40 --learning-rate 2e-3
-if [ ! -f runs/studied/labels.jsonl ]; then
-  python "$here/package.py" runs/first/weights.npz --data "$data/train" --out runs/student
-  python "$here/study.py" "$data/train" --model runs/student --out runs/studied
-fi
+study first studied
 stage second runs/studied --start runs/first/weights.npz --seed 11 \
   --minutes 30 --photos 5 --crops 48 --learning-rate 2e-3
 stage third runs/studied --start runs/second/weights.npz --seed 12 --bfloat16 \
   --minutes 58 --photos 14 --crops 40 --learning-rate 1.6e-3 --steps-per-epoch 100
-python "$here/package.py" runs/third/weights.npz --data "$data/train" --out runs/spotter \
+study third restudied
+stage fourth runs/restudied --start runs/third/weights.npz --seed 21 --bfloat16 \
+  --minutes 24 --photos 12 --crops 80 --learning-rate 1.2e-3 --steps-per-epoch 100
+stage fifth runs/restudied --start runs/fourth/weights.npz --seed 22 --bfloat16 \
+  --minutes 72 --photos 12 --crops 88 --learning-rate 6e-4 --steps-per-epoch 100 --text-knee 6
+python "$here/package.py" runs/fifth/weights.npz --data "$data/train" --out runs/spotter \
   --score "$data"/dev/{openalpr,two-row,ccpd,malaysia,tight-crops}

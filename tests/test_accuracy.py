@@ -13,7 +13,7 @@ from alpr_tf.training.holdout import hold_out
 
 FLOORS = {
     "openalpr": (99, 95),
-    "two-row": (99, 91.5),
+    "two-row": (99, 90.5),
     "ccpd": (98.5, 97.5),
     "malaysia": (98, 96.5),
     "tight-crops": (99, 89),

@@ -15,7 +15,7 @@ from alpr_tf.core.resample import crop_plate, detector_size, shrink
 from alpr_tf.data.synth.paste import random_pose
 from alpr_tf.layers.ctc import best_path, ctc_loss, two_row_ctc_loss
 from alpr_tf.layers.fusion import PlateFusion
-from alpr_tf.layers.losses import detector_losses
+from alpr_tf.layers.losses import detector_losses, reader_losses
 from alpr_tf.layers.resample import RoIWarp, Shrink
 
 
@@ -105,3 +105,21 @@ def test_two_row_loss_is_the_sum_of_its_rows(first_row):
     )
     loss = two_row_ctc_loss(np.array([[2, 2, 1, 0]]), logits, tf.constant([first_row]))
     assert float(loss[0]) == pytest.approx(-np.log(wanted), rel=1e-3)
+
+
+def test_the_knee_spares_small_text_losses_and_damps_large_ones():
+    truth = {
+        "text": np.array([[1, 2, 0]], "int32"),
+        "first_row": np.array([2], "int32"),
+        "is_plate": np.ones(1, "float32"),
+        "crop_corners": np.zeros((1, 4, 2), "float32"),
+        "has_corners": np.zeros(1, "float32"),
+    }
+    for path, low, high in (([1, 2, 0, 0, 0, 0], 0.99, 1.0), ([3, 3, 3, 3, 3, 3], 0.1, 0.4)):
+        reading = {
+            "text": 8 * np.eye(4, dtype="float32")[path][None],
+            "plate": np.zeros((1, 1), "float32"),
+            "corners": np.zeros((1, 8), "float32"),
+        }
+        plain, damped = (float(reader_losses(reading, truth, knee)[0]) for knee in (None, 6))
+        assert low < damped / plain < high

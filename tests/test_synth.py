@@ -12,6 +12,7 @@ from alpr_tf.core.cells import Target
 from alpr_tf.core.fonts import bundled_fonts, open_font
 from alpr_tf.core.geometry import box_corners, image_corners
 from alpr_tf.core.resample import warp
+from alpr_tf.data.synth.camera import bend, glare
 from alpr_tf.data.synth.custom import CustomRenderer
 from alpr_tf.data.synth.paste import paste, random_pose
 from alpr_tf.data.synth.plates import PlateRenderer
@@ -36,6 +37,14 @@ def test_plates_are_varied_and_fit_the_model(pieces):
 def test_plates_show_their_text(pieces, reader):
     read = [[fold(plate.text) for plate in reader.read(piece.pixels)] for piece in pieces]
     assert np.mean([r == [fold(p.label.text)] for r, p in zip(read, pieces, strict=True)]) > 0.9
+
+
+def test_dents_and_glare_leave_a_plate_in_place_and_visible():
+    rng, ramp = random.Random(0), np.tile(np.arange(0, 240, 2, np.uint8), (40, 1))
+    for _ in range(50):
+        assert 0 < np.abs(bend(ramp, rng, 3).astype(int) - ramp).max() <= 2 * 3 * 1.5
+        light, dark = (glare(np.full_like(ramp, v), random.Random(_)) for v in (200, 50))
+        assert 7 <= (light.astype(int) - dark).min() < 150
 
 
 def test_pasted_corners_are_exact(pieces):

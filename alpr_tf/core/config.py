@@ -35,7 +35,7 @@ class SpotterConfig(ModelConfig):
     detail: float = 176.0
     max_plates: int = 8
     cell_threshold: float = 0.15
-    proposal_threshold: float = 0.24
+    proposal_threshold: float = 0.3
     plate_threshold: float = 2.0
     min_confidence: float = 0.02
     calibration: tuple[float, ...] = (1.0, 0.0, 0.0)

@@ -119,6 +119,7 @@ class Spotter(ZooModel):
     """
 
     config_class = SpotterConfig
+    text_knee: float | None = None
 
     def __init__(self, config: SpotterConfig | None = None, name: str = "spotter", **options: Any):
         config = config or SpotterConfig()
@@ -176,7 +177,7 @@ class Spotter(ZooModel):
             score, corner = detector_losses(y_pred["photos"], y["outlines"], y["targets"])
             losses.update(score_loss=2 * score, corner_loss=4 * corner)
         if "crops" in y_pred:
-            text, plate = reader_losses(y_pred["crops"], y)
+            text, plate = reader_losses(y_pred["crops"], y, self.text_knee)
             if "lesson" in y:
                 text += lesson_loss(y_pred["crops"]["text"], y["lesson"], y["has_lesson"])
             losses.update(text_loss=text, plate_loss=plate)

@@ -19,7 +19,7 @@ from alpr_tf.core.geometry import (
 )
 from alpr_tf.core.resample import CROP_MARGIN, CROP_SIZE, crop_plate, shrink, stretch, warp
 from alpr_tf.data.labels import Label
-from alpr_tf.data.synth.camera import photograph
+from alpr_tf.data.synth.camera import bend, glare, photograph
 from alpr_tf.data.synth.paste import outline_of, random_pose
 from alpr_tf.data.synth.plates import Piece
 from alpr_tf.pipelines.corpus import MAX_TEXT, Corpus
@@ -30,7 +30,7 @@ _NOT_PLATE_SHARE = 0.13
 _UNREAD_SHARE = 0.02
 _REAL_SHARE = 0.4
 _PART_SHARE = 0.06
-_GENTLE_SHARE = 0.7
+_GENTLE_SHARE, _OWN_GENTLE_SHARE = 0.2, 0.7
 _ROW_CHARACTERS = 10  # Longer rows may spill into the second row's steps.
 _VIEW = with_margin(UNIT, CROP_MARGIN)
 # A view may lose the plate's rim, but none of its characters.
@@ -45,9 +45,9 @@ def random_crop(corpus: Corpus, rng: random.Random) -> Example:
         return _negative(corpus, *_not_plate(corpus, rng), rng)
     if kind > 1 - _UNREAD_SHARE and corpus.unread:
         return _positive(corpus, corpus.piece(corpus.unread.draw(rng)), rng, real=True)
-    if corpus.crops and rng.random() < _REAL_SHARE:
-        return _positive(corpus, corpus.piece(corpus.crops.draw(rng)), rng, real=True)
-    return _positive(corpus, corpus.plates.draw(rng), rng, real=False)
+    real = bool(corpus.crops) and rng.random() < _REAL_SHARE
+    piece = corpus.piece(corpus.crops.draw(rng)) if real else corpus.plates.draw(rng)
+    return _positive(corpus, piece, rng, real, gentle=rng.random() < _GENTLE_SHARE)
 
 
 def rendered_crop(corpus: Corpus, rng: random.Random) -> Example:
@@ -62,7 +62,7 @@ def own_crop(corpus: Corpus, rng: random.Random) -> Example:
     piece = corpus.piece(corpus.crops.draw(rng))
     if rng.random() < _PART_SHARE:
         return _negative(corpus, piece, _part(rng, 0.65), rng)
-    return _positive(corpus, piece, rng, real=True, gentle=rng.random() < _GENTLE_SHARE)
+    return _positive(corpus, piece, rng, real=True, gentle=rng.random() < _OWN_GENTLE_SHARE)
 
 
 def _positive(
@@ -186,5 +186,9 @@ def _shoot(
     if rng.random() < 0.1:
         pixels = 255 - pixels
     reach = min(size[0] / across, size[1] / (2.2 if two_rows else 1.3)) * (0.26 if real else 0.33)
+    if rng.random() < 0.25 and not gentle:
+        pixels = bend(pixels, rng, 0.55 * reach * rng.random())
+    if rng.random() < 0.2 and not gentle:
+        pixels = glare(pixels, rng)
     pixels = photograph(pixels, rng, reach * (1 - gentle / 2), chance=0.75 if real else 1.15)
     return stretch(shrink(pixels, CROP_SIZE)[0])

@@ -28,6 +28,7 @@ class Stage:
     crops: int = 48
     learning_rate: float = 1.5e-3
     weight_decay: float = 0.05
+    text_knee: float = 0.0
     steps_per_epoch: int = 50
     seed: int = 0
 
@@ -71,6 +72,7 @@ def run_stage(
 
 def _compiled(stage: Stage, start: Path | None) -> Spotter:
     model = Spotter()
+    model.text_knee = stage.text_knee
     if start:
         assign_weights(model, read_weights(start))
     layers = (*model.detector.layers, *model.reader.layers)

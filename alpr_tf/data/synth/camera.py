@@ -27,6 +27,34 @@ def shade(image: np.ndarray, rng: random.Random) -> np.ndarray:
     return cv2.multiply(image, light, scale=1 / 255)
 
 
+def glare(image: np.ndarray, rng: random.Random) -> np.ndarray:
+    """A patch or streak of reflected light, or of grime, through which a little still shows."""
+    height, width = image.shape
+    patch = np.zeros_like(image)
+    axes = (round(width * rng.uniform(0.04, 0.3)), round(height * rng.uniform(0.1, 0.6)))
+    centre = (rng.randrange(width), rng.randrange(height))
+    tilt, cover, softness = rng.gauss(0, 30), rng.randint(110, 205), rng.randint(2, 2 + height // 3)
+    if rng.random() < 0.5:  # Along a crease.
+        axes = (round(width * rng.uniform(0.2, 0.7)), round(height * rng.uniform(0.015, 0.05)))
+        tilt, cover, softness = tilt / 6, rng.randint(150, 240), 2
+    cv2.ellipse(patch, centre, axes, tilt, 0, 360, cover, -1)
+    weight = cv2.blur(patch, (softness, softness)).astype(np.float32) / 255
+    tone = np.full_like(image, rng.choice((255, 255, 30)))
+    return cv2.blendLinear(tone, image, weight, 1 - weight)
+
+
+def bend(image: np.ndarray, rng: random.Random, reach: float) -> np.ndarray:
+    """Dents and bows that move pixels by as much as `reach`."""
+    height, width = image.shape
+    shape = rng.randint(2, 4), rng.randint(3, 6), 2
+    knots = np.frombuffer(rng.randbytes(math.prod(shape)), np.int8).reshape(shape)
+    moves = cv2.resize(
+        knots * np.float32(reach / 128), (width, height), None, 0, 0, cv2.INTER_CUBIC
+    )
+    flags = cv2.INTER_LINEAR | cv2.WARP_RELATIVE_MAP
+    return cv2.remap(image, moves, None, flags, borderMode=cv2.BORDER_REPLICATE)
+
+
 def expose(image: np.ndarray, rng: random.Random) -> np.ndarray:
     """A tone curve: ordinary, night, haze or burnt out."""
     kind, black, gain = rng.random(), rng.uniform(-0.05, 0.08), rng.uniform(0.75, 1.2)

@@ -4,10 +4,11 @@ import math
 import random
 from functools import lru_cache
 
+import cv2
 import numpy as np
 from PIL import Image, ImageDraw
 
-from alpr_tf.data.synth.fonts import Fonts, lettering
+from alpr_tf.data.synth.fonts import Face, Fonts, glyph, lettering
 from alpr_tf.data.synth.styles import Colour
 
 Area = tuple[float, float, float, float]
@@ -88,6 +89,38 @@ def emblem(canvas: Image.Image, area: Area, paper: Colour, rng: random.Random) -
         colour = any_colour(rng)
 
 
+def picture(canvas: Image.Image, area: Area, ink: Colour, rng: random.Random) -> None:
+    """A mascot, a crest or a tree: a ragged shape, as strong as the ink, with detail inside."""
+
+    def noise(cells: int) -> np.ndarray:
+        values = np.frombuffer(rng.randbytes(cells * cells), np.uint8).reshape(cells, cells)
+        return cv2.resize(values, (48, 48), interpolation=cv2.INTER_CUBIC) / 255
+
+    y, x = np.mgrid[-1:1:48j, -1:1:48j]
+    ragged = rng.choice((0.05, 0.7, 1.2)) * (noise(rng.randint(4, 12)) - 0.5)
+    reach = np.hypot(x, y) + ragged + rng.choice((0, 0, 0.4)) * np.abs(x) * -y
+    symmetric = rng.random() < 0.4
+    shape = reach < rng.uniform(0.7, 1)
+    for layer in range(rng.randint(1, 3)):
+        mask = shape & (noise(rng.randint(5, 20)) > (0.5 if layer else rng.choice((0, 0, 0.45))))
+        if symmetric:
+            mask[:, 24:] = mask[:, 23::-1]
+        colour = mix(ink, any_colour(rng), 1 if layer else rng.random())
+        stamp(canvas, Image.fromarray(mask).convert("L"), area, colour)
+
+
+def column(canvas: Image.Image, area: Area, ink: Colour, face: Face, rng: random.Random) -> None:
+    """A year, or a word such as DEALER, in tiny letters one above the other."""
+    x1, y1, x2, y2 = area
+    word = str(rng.randint(1920, 2030))
+    if rng.random() < 0.7:
+        word = (made_up_word(rng) * 3)[: rng.randint(5, 8)].upper()
+    step = (y2 - y1) * rng.uniform(1, 1.3) / len(word)
+    for i, letter in enumerate(word):
+        top = (y1 + y2 - step * len(word)) / 2 + i * step
+        stamp(canvas, glyph(face, letter), (x1, top, x2, top + 0.8 * step), ink)
+
+
 def artwork(canvas: Image.Image, paper: Colour, ink: Colour, rng: random.Random) -> None:
     """Skies, skylines and figures behind the registration, paler than its ink."""
     width, height = canvas.size
@@ -98,7 +131,11 @@ def artwork(canvas: Image.Image, paper: Colour, ink: Colour, rng: random.Random)
     pen = ImageDraw.Draw(canvas)
     for _ in range(rng.randint(0, 3)):
         colour = mix(mix(paper, any_colour(rng), 0.15), ink, rng.uniform(0.1, 0.45))
-        if rng.random() < 0.4:
+        if rng.random() < 0.3:
+            behind, x = canvas.copy(), rng.uniform(0, 0.7) * width
+            picture(behind, (x, 0.1 * height, x + 0.3 * width, 0.9 * height), ink, rng)
+            canvas.paste(Image.blend(canvas, behind, rng.uniform(0.25, 0.6)))
+        elif rng.random() < 0.4:
             level, edge = rng.uniform(0.15, 0.9), rng.choice((0, height))
             xs = np.linspace(0, width, rng.randint(2, 14)).tolist()
             ridge = [(x, height * (level + rng.uniform(-0.08, 0.08))) for x in xs]

@@ -18,8 +18,8 @@ from alpr_tf.data.synth.styles import (
     BLACK,
     BLUE,
     GREY,
-    SEPARATORS,
     STYLES,
+    UNREAD,
     WHITE,
     Colour,
     Style,
@@ -28,6 +28,15 @@ from alpr_tf.data.synth.styles import (
     random_rows,
     text_of,
 )
+
+_UNREAD_WIDTHS = {
+    " ": (0.2, 0.9),
+    "-": (0.3, 0.6),
+    ".": (0.2, 0.3),
+    "*": (0.5, 1.2),
+    "#": (1.0, 2.6),
+    "!": (0.25, 0.5),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -194,11 +203,8 @@ class Drawing:
         rng, places, x = self.rng, [], 0.0
         for token in row:
             first = token.characters[0]
-            if first in SEPARATORS:
-                low, high = {" ": (0.2, 0.9), "-": (0.3, 0.6), ".": (0.2, 0.3), "*": (0.5, 1.2)}[
-                    first
-                ]
-                width = cell = rng.uniform(low, high)
+            if first in UNREAD:
+                width = cell = rng.uniform(*_UNREAD_WIDTHS[first])
             else:
                 width, cell = self._width(token, face, fixed_pitch)
             places.append((x + (cell - width) / 2, x + (cell + width) / 2))
@@ -211,7 +217,7 @@ class Drawing:
         if not first.isascii():
             return 1.08, 1.08
         if len(token.characters) > 1:
-            width = self.rng.uniform(0.55, 0.8)
+            width = self.rng.uniform(0.5, 0.95)
             return width, width
         width = min(glyph(face, first).width / glyph(face, "8").width, 1.12 if fixed_pitch else 1.5)
         return width, 1.05 if fixed_pitch else width + 0.2 * (width < 0.5)
@@ -222,14 +228,24 @@ class Drawing:
         height = y2 - y1
         if characters == "*":
             ornaments.emblem(self.canvas, area, self.paper, rng)
+        elif characters == "#":
+            grown = height * rng.uniform(-0.1, 0.25)
+            ornaments.picture(self.canvas, (x1, y1 - grown, x2, y2 + grown), self.ink, rng)
+        elif characters == "!":
+            ornaments.column(self.canvas, area, self.ink, face, rng)
         elif characters in "-.":
             half = height * rng.uniform(0.05, 0.08)
             y = y2 - half if characters == "." and rng.random() < 0.45 else y1 + height / 2
             ImageDraw.Draw(mask).rectangle((x1, y - half, x2, y + half), 255)
         elif characters != " ":
             if token.small and len(characters) == 1:
-                y1, height = y1 + 0.22 * height, 0.78 * height
-            step, gap = height / len(characters), 0.04 * height * (len(characters) > 1)
+                lost = height * rng.uniform(0.2, 0.45)
+                y1, height = y1 + lost * rng.choice((1, 1, 0.5)), height - lost
+            stacked = len(characters) > 1
+            if stacked:
+                grown = height * rng.triangular(-0.05, 0.25, 0)
+                y1, height = y1 - grown, height + 2 * grown
+            step, gap = height / len(characters), height * rng.uniform(0.02, 0.07) * stacked
             for i, character in enumerate(characters):
                 own = face if character.isascii() else self.fonts.file(rng, character)
                 place = (x1, y1 + i * step + gap, x2, y1 + (i + 1) * step - gap)

@@ -2,7 +2,7 @@
 
 In a pattern, L is a letter, D a digit, A either, P a Chinese province, X a Chinese suffix, S two
 or three small stacked characters and s one small letter. "/" starts the second row. Space, "-",
-"." and "*" (an emblem) are drawn but are no part of the text.
+".", "*" (an emblem), "#" (a picture) and "!" (a word in a column) are no part of the text.
 """
 
 import random
@@ -14,6 +14,7 @@ Colour = tuple[int, int, int]
 WHITE, BLACK, YELLOW = (240, 240, 236), (18, 18, 20), (240, 196, 30)
 BLUE, RED, GREEN, GREY = (16, 50, 160), (165, 22, 28), (20, 100, 60), (175, 178, 180)
 SEPARATORS = " -.*"
+UNREAD = SEPARATORS + "#!"
 
 
 @dataclass(frozen=True)
@@ -47,17 +48,22 @@ STYLES = (
         "LL-DDD-LL|LL*DDDLL|LL DDDLL|LLDD LLL|LLDD LLL|DDDD LLL|LL DDDDD|DLD*DDDD|DLL*DDDD|LLL DDD|"
         "LLL-DDD|D-LLL-DDD|DD-LLL-D|DD-LL-LL|LL-DD-DD|L-DDD-LL|LL DD LLL|L DDD LLL|LL*DDDD-LL|"
         "LL DDDD LL|LLL DDDDL|LLL*AAAAA|DD L DDDD|DD LLL DD|DDD-L-DDDDD|DD-LL-DDDD|LDDD LLL|"
-        "LL*DDD DDD|DDDD LL DD|LL-DDDD|L*DDDDD L|DDDD LL-D|sDDDss DD|sDDDss DDD|DD-DDD-DD"),
+        "LLL-DDD#|LL*DDD DDD|DDDD LL DD|LL-DDDD|L*DDDDD L|DDDD LL-D|sDDDss DD|sDDDss DDD|"
+        "DD-DDD-DD|L#DDDDD"),
         (4.0, 5.0), (0.6, 0.76), _PLAIN, band=0.75, footer=0.08),
     Style("germany", 5, _each(
         "L*LL DDDD|LL*LL DDD|LLL*L DDD|LLL*LL DD|LL*L DDDD|L*LL DDDL|LL*LL D"),
         (4.0, 4.8), (0.62, 0.72), ((WHITE, BLACK),), band=0.9, stroke_share=0.1, font="Nummern"),
-    Style("north-america", 19, _each(
+    Style("north-america", 17, _each(
         "DLLLDDD|LLL-DDDD|LLL*DDDD|LLL DDD|DDD LLL|LLL*DDD|DDD*LLL|LLD*LDL|LLD LDL|LDD*LLL|"
         "LDD DDDD|DLL DDD|DLDDDDD|DLL*LDD|DDDDDD|DDD-DDD|LLLL*DDD|LLLDDDD|AAA*AAA|AAA AAAA|AAAAAAA|"
-        "LLLLLLL|LLLLLL|LLL LLLL|AAAAA|SDDDD|SDDDDD|DDDDS|DDDSDD|SAAAAA|DLLDDDD|"
-        "LL-DDDDD|*AAAAA|*DDDLL"),
+        "LLLLLLL|LLLLLL|LLL LLLL|AAAAA|DLLDDDD|LL-DDDDD|*AAAAA|LLL#DDD|DDD#LLL"),
         (1.9, 2.15), (0.38, 0.55), header=0.95, footer=0.75, artwork=0.6, stroke_share=0.6),
+    Style("north-america-special", 14, _each(
+        "SDDDD|SDDDDD|SDD-DDD|S DDD|SAAAAA|SAAAA|DDDDS|DDDDDS|AAAAA S|DDDSDD|DDSDDDD|S DDD S|"
+        "#SDDDD|#SAAA|#SAAAA|#DDDDS|#AAAAS|SDDDD#|SDD#DD|S#DDDD|#AAAAA|#AAAAAA|#DDDLL|AAAAA#|"
+        "#AAAA#|!DDDDD|!AAAAAA|DD-DDD!|!DDDDD!|#SDDD!|!DDDDS|sDDDDD|DDDDDs"),
+        (1.9, 2.15), (0.36, 0.55), header=0.95, footer=0.75, artwork=0.4, stroke_share=0.6),
     Style("brazil", 6, _each("LLL-DDDD|LLL.DDDD|LLL.DDDD|LLL DDDD"), (2.7, 3.3), (0.45, 0.58),
         ((GREY, BLACK), (GREY, BLACK), (WHITE, BLACK), (RED, WHITE), (WHITE, RED)),
         header=0.95, stroke_share=0.8),
@@ -113,7 +119,7 @@ def random_rows(style: Style, rng: random.Random) -> list[list[Token]]:
 
 
 def text_of(rows: list[list[Token]]) -> str:
-    return "".join(t.characters for row in rows for t in row if t.characters not in SEPARATORS)
+    return "".join(t.characters for row in rows for t in row if t.characters not in UNREAD)
 
 
 def random_colours(rng: random.Random) -> tuple[Colour, Colour]:
