@@ -48,10 +48,14 @@ class Redactor:
             both = (candidate.corners, candidate.outline)
             size = max(area(enclosing_box(corners)) for corners in both) / small
             likely = candidate.score > _LIKELY
+            # A large place that shows no character is mostly a railing or a grille.
+            needed = 0 if len(candidate.classes) else self._near.config.plate_threshold
             # The reader can't vouch for a plate too small to read, and a small cover costs little.
             if size < 1 and (likely or candidate.evidence > _LEAST_EVIDENCE * (1 - size) ** 2):
                 outlines += [with_margin(corners, _DOUBTFUL_MARGIN) for corners in both]
-            elif candidate.evidence > 0 and not (candidate.is_whole_image or candidate in readable):
+            elif candidate.evidence > needed and not (
+                candidate.is_whole_image or candidate in readable
+            ):
                 outlines.append(with_margin(candidate.corners, _MARGIN))
         return enclosing_box(np.array(outlines).reshape(-1, 4, 2))
 
