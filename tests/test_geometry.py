@@ -62,6 +62,18 @@ def test_shrink_and_warp_do_not_alias():
     assert np.ptp(warp(stripes, box_corners((101, 100, 1011, 400)), (160, 48))) < 3
 
 
+def test_runs_of_sure_blanks_part_repeats_and_change_nothing_else():
+    rng = np.random.default_rng(0)
+    for _ in range(20):
+        steps, blank = rng.dirichlet(np.ones(3), 4), np.array([[1.0, 0, 0]])
+        short = np.concatenate([steps[:2], blank, steps[2:]])
+        long = np.concatenate([*[blank] * 3, steps[:2], *[blank] * 4, steps[2:], blank, blank])
+        for text in map(np.array, ([1], [1, 1], [2, 1, 1])):
+            softened = text_probability(0.9999 * short + 0.0001 / 3, text)
+            assert text_probability(long, text) == pytest.approx(softened, abs=1e-3)
+    assert text_probability(np.repeat(blank, 5, axis=0), np.zeros(0, int)) == 1
+
+
 def test_text_probability_equals_the_sum_over_paths():
     rng = np.random.default_rng(0)
     for _ in range(10):

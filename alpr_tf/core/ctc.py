@@ -4,6 +4,8 @@ import numpy as np
 
 from alpr_tf.core.alphabet import BLANK
 
+_SURE = 1 - 1e-5
+
 
 def softmax(logits: np.ndarray) -> np.ndarray:
     odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
@@ -21,11 +23,15 @@ def text_probability(probabilities: np.ndarray, classes: np.ndarray) -> float:
     """The probability of a text, summed over all its paths through `probabilities (T, C)`."""
     states = np.full(2 * len(classes) + 1, BLANK)
     states[1::2] = classes
-    index = np.arange(len(states))
-    moves = np.eye(len(states)) + np.eye(len(states), k=1)
-    moves[index[:-2], index[2:]] = states[2:] != states[:-2]
+    size = len(states)
+    moves = np.zeros(size * size)  # Its diagonals: stay, go on, and skip a blank.
+    moves[:: size + 1] = moves[1 :: size + 1] = 1
+    moves[2 : size * (size - 2) : size + 1] = states[2:] != states[:-2]
+    matters = probabilities[:, BLANK] < _SURE  # A run of sure blanks acts as its first.
+    matters[1:] |= matters[:-1]
+    matters[0] = True
     # The forward algorithm is a product of one matrix a step. Taking pairs saves Python's time.
-    steps = moves * probabilities[:, None, states]
+    steps = moves.reshape(size, size) * probabilities[matters][:, None, states]
     while len(steps) > 1:
         if len(steps) % 2:
             steps[-2] = steps[-2] @ steps[-1]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -19,6 +19,17 @@ from alpr_tf.inference.rules import logit
 from alpr_tf.inference.runtimes import Network, Outputs
 
 
+@lru_cache(maxsize=64)
+def _input_size(height: int, width: int, detail: float) -> tuple[int, int]:
+    width, height = detector_size(width, height, detail)
+    return int(width), int(height)
+
+
+@lru_cache(maxsize=64)
+def _centres(rows: int, columns: int) -> np.ndarray:
+    return cell_centres(np.arange(rows * columns), columns).astype(np.float32)
+
+
 class Look:
     """One reading of the crop through `view`. Most are of no plate, so the rest can wait."""
 
@@ -28,6 +39,13 @@ class Look:
         self.classes: np.ndarray = path[emissions(path)]
         self.plate_logit = float(reading["plate"][0])
         self.seen: np.ndarray = UNIT + reading["corners"].reshape(4, 2)
+        self._odds: dict[bytes, float] = {}
+
+    def probability(self, classes: np.ndarray) -> float:
+        key = classes.tobytes()
+        if key not in self._odds:
+            self._odds[key] = text_probability(self.probabilities, classes)
+        return self._odds[key]
 
     @cached_property
     def probabilities(self) -> np.ndarray:
@@ -65,7 +83,7 @@ class Candidate:
         self.evidence = rules.evidence(self.plate_logit, self.score, is_code)
 
     def _mean_probability(self, classes: np.ndarray) -> float:
-        return sum(text_probability(k.probabilities, classes) for k in self.looks) / len(self.looks)
+        return sum(look.probability(classes) for look in self.looks) / len(self.looks)
 
     @property
     def probability(self) -> float:
@@ -128,10 +146,7 @@ class Spotting:
         return photos
 
     def propose(self, images: Sequence[np.ndarray]) -> list[list[Candidate]]:
-        shrunk = []
-        for image in images:
-            width, height = detector_size(image.shape[1], image.shape[0], self.config.detail)
-            shrunk.append(shrink(image, (int(width), int(height))))
+        shrunk = [shrink(i, _input_size(*i.shape[:2], self.config.detail)) for i in images]
         cells = self.detector([small for small, _ in shrunk])
         return [
             [Candidate(image, corners * back, score) for score, corners in self._fused(grid)]
@@ -144,7 +159,7 @@ class Spotting:
         if not len(index):
             return []
         index = index[np.argsort(-logits[index], kind="stable")[: rules.MAX_CELLS]]
-        centres = cell_centres(index, cells["score"].shape[1]).astype(np.float32)
+        centres = _centres(*cells["score"].shape[:2])[index]
         size, offsets = (cells[key].reshape(len(logits), -1)[index] for key in ("size", "offsets"))
         scores, corners = fuse(
             1 / (1 + np.exp(-logits[index])), cell_corners(centres, size, offsets)
@@ -193,7 +208,7 @@ class Spotting:
         return self.confidence(candidate) >= self.config.min_confidence
 
     def plate(self, candidate: Candidate) -> Plate:
-        corners = np.clip(candidate.outline, 0, candidate.image.shape[::-1])
+        corners = np.minimum(np.maximum(candidate.outline, 0), candidate.image.shape[::-1])
         source = next(k for k in candidate.looks if k.classes is candidate.classes)
         classes, odds = self._patterns.settle(source.classes, source.probabilities)
         text, hinted = self._alphabet.decode(classes), classes is not source.classes
