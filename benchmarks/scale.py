@@ -1,7 +1,6 @@
-"""Start-up, memory and throughput, on small and large inputs, from Python and the command line."""
+"""Every interface's time and memory, on small and large rendered inputs. Linux only."""
 
 import argparse
-import itertools
 import os
 import random
 import statistics
@@ -10,87 +9,142 @@ import sys
 import tempfile
 import time
 import timeit
-from functools import partial
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any, NamedTuple
 
+import av
 import cv2
 import numpy as np
 from PIL import Image
 
-from alpr_tf import PlateReader
-from alpr_tf.core.folders import find_inputs
+import alpr_tf
+from alpr_tf.cli.common import table
 from alpr_tf.core.geometry import box_corners
+from alpr_tf.data.labels import Label, Sample, write_labels
 from alpr_tf.data.synth.paste import backdrop, paste
 from alpr_tf.data.synth.plates import PlateRenderer
 
-_COMMAND = [str(Path(sys.executable).with_name("alpr-tf")), "read", "--json"]
-_SCENES = {
-    "thumbnail, 1 plate": ((160, 120), 1),
-    "1280 x 720, 1 plate": ((1280, 720), 1),
-    "3840 x 2160, 1 plate": ((3840, 2160), 1),
-    "3840 x 2160, 50 plates": ((3840, 2160), 50),
-    "48 megapixels, 1 plate": ((8000, 6000), 1),
+
+class Case(NamedTuple):
+    size: tuple[int, int]
+    plates: int = 1
+    files: int = 1
+
+
+_CASES = {
+    "160 x 120": Case((160, 120)),
+    "3840 x 2160": Case((3840, 2160)),
+    "3840 x 2160, 50 plates": Case((3840, 2160), plates=50),
+    "48 megapixels": Case((8000, 6000)),
+    "10 of 640 x 480": Case((640, 480), files=10),
+    "10,000 of 640 x 480": Case((640, 480), files=10_000),
 }
+_DISTINCT, _FRAMES_A_SCENE = 50, 20
+_INTERFACES = "python one-thread read classify redact evaluate track train savedmodel"
 
 
-def command(*arguments: object) -> tuple[float, float, float]:
-    """Seconds to the first result and to the last, and peak megabytes (Linux)."""
-    start = time.perf_counter()
-    with subprocess.Popen([*_COMMAND, *map(str, arguments)], stdout=subprocess.PIPE) as process:
-        assert process.stdout
-        process.stdout.readline()
-        first, peak = time.perf_counter() - start, _peak_megabytes(process.pid)
-        for i, _ in enumerate(process.stdout):
-            peak = peak if i % 100 else max(peak, _peak_megabytes(process.pid))
-    return first, time.perf_counter() - start, peak
-
-
-def _peak_megabytes(pid: int) -> float:
-    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
-    return sum(int(line.split()[1]) for line in lines if line.startswith("VmHWM")) / 1024
-
-
-def rendered(size: tuple[int, int], plates: int, file: Path) -> None:
-    rng, renderer = random.Random(0), PlateRenderer()
-    scene = cv2.resize(backdrop(rng, (320, 240)), size)
-    width = max(80, size[0] // 16)
-    for i in range(plates):
+def scene(case: Case, rng: random.Random) -> tuple[np.ndarray, tuple[Label, ...]]:
+    renderer, labels = PlateRenderer(), []
+    pixels = cv2.resize(backdrop(rng, (320, 240)), case.size)
+    width = max(80, case.size[0] // 16)
+    for i in range(case.plates):
         piece = renderer.render(rng, 400).grey()
-        x, y = size[0] * (i % 10 + 0.2) / 10, size[1] * (i // 10 + 0.3) / 5
-        height = width * piece.pixels.shape[0] / piece.pixels.shape[1]
-        paste(scene, piece, box_corners((x, y, x + width, y + height)))
-    grain = np.random.default_rng(0).integers(0, 8, scene.shape, np.uint8)
-    Image.fromarray(cv2.add(scene, grain)).convert("RGB").save(file, quality=88)
+        x, y = case.size[0] * (i % 10 + 0.2) / 10, case.size[1] * (i // 10 + 0.3) / 5
+        box = np.array([x, y, x + width, y + width * len(piece.pixels) / piece.pixels.shape[1]])
+        paste(pixels, piece, box_corners(box))
+        labels.append(Label(piece.label.text, box))
+    grain = np.random.default_rng(0).integers(0, 8, pixels.shape, np.uint8)
+    return cv2.add(pixels, grain), tuple(labels)
+
+
+def write_case(case: Case, folder: Path) -> list[Path]:
+    """A labelled set, and a video with a frame for each of its files."""
+    (folder / "images").mkdir(parents=True)
+    rng, samples = random.Random(0), []
+    scenes = [scene(case, rng) for _ in range(min(case.files, _DISTINCT))]
+    files = [folder / "images" / f"{i}.jpg" for i in range(case.files)]
+    with av.open(folder / "video.mkv", "w") as video:
+        stream = video.add_stream("libx264", 25, {"preset": "ultrafast"})
+        stream.width, stream.height = case.size
+        for i, file in enumerate(files):
+            pixels, labels = scenes[i % _DISTINCT]
+            samples.append(Sample(file, labels))
+            if i < _DISTINCT:
+                Image.fromarray(pixels).convert("RGB").save(file, quality=88)
+            else:
+                os.link(files[i % _DISTINCT], file)
+            frame = scenes[i // _FRAMES_A_SCENE % len(scenes)][0]
+            video.mux(stream.encode(av.VideoFrame.from_ndarray(frame, "gray")))
+        video.mux(stream.encode())
+    write_labels(samples, folder)
+    return files
+
+
+def command(*arguments: object) -> str:
+    """Its time from start to end, and its peak memory."""
+    start, peak = time.perf_counter(), 0
+    line = [sys.executable, "-m", "alpr_tf", *map(str, arguments)]
+    with subprocess.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            rows = Path(f"/proc/{process.pid}/status").read_text().splitlines()
+            peak = max([peak, *(int(row.split()[1]) for row in rows if row.startswith("VmHWM"))])
+            time.sleep(0.01)
+    if process.returncode:
+        return f"status {process.returncode}"
+    return f"{time.perf_counter() - start:.2f} s, {peak / 1024:.0f} MB"
+
+
+def call(work: Callable[[], Any], files: int) -> str:
+    """Its median time, warm."""
+    times = timeit.repeat(work, number=1, repeat=5 if files <= 10 else 1)
+    return f"{1000 * statistics.median(times):,.1f} ms"
+
+
+def savedmodel(folder: Path) -> Callable[[list[Path]], Any]:
+    from alpr_tf.exporters.savedmodel import Served
+
+    served = Served(alpr_tf.export("spotter", folder, max_plates=64))
+    return lambda files: [
+        served(image_bytes=np.array([file.read_bytes() for file in files[i : i + 16]], object))
+        for i in range(0, len(files), 16)
+    ]
+
+
+def measure(case: Case, folder: Path, interfaces: list[str], serve: Any) -> list[str]:
+    files, images, reader = write_case(case, folder), folder / "images", alpr_tf.PlateReader()
+    ways: dict[str, Callable[[], str]] = {
+        "python": lambda: call(lambda: list(reader.read_many(files)), case.files),
+        "one-thread": lambda: command("read", images, "--threads", 1),
+        "read": lambda: command("read", images),
+        "classify": lambda: command("classify", images),
+        "redact": lambda: command("redact", images, "--out", folder / "redacted"),
+        "evaluate": lambda: command("evaluate", folder),
+        "track": lambda: command("track", folder / "video.mkv"),
+        "train": lambda: (
+            command("train", folder, "--out", folder / "model", "--minutes", 1)
+            if case.files > 1
+            else ""
+        ),
+        "savedmodel": lambda: call(lambda: serve(files), case.files),
+    }
+    return [ways[name]() for name in interfaces]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("photos", help="a folder of photos, repeated to make large folders")
-    photos = [os.path.abspath(item.path) for item in find_inputs([parser.parse_args().photos])]
-    cv2.setNumThreads(1)
-    reader = PlateReader()
-    first = statistics.median(command(photos[0])[0] for _ in range(9))
-    print(f"command start to first result: {first:.2f} s")
+    every = _INTERFACES.split()
+    parser.add_argument("--interfaces", nargs="+", choices=every, default=every)
+    parser.add_argument("--most-files", type=int, default=10_000)
+    args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        for name, (size, plates) in _SCENES.items():
-            file = Path(scratch, "scene.jpg")
-            rendered(size, plates, file)
-            seconds = statistics.median(
-                timeit.repeat(partial(reader.read, file), number=1, repeat=9)
-            )
-            first, _, peak = command(file)
-            print(
-                f"{name}: {len(reader.read(file))} found, Python {1000 * seconds:.1f} ms, "
-                f"command {first:.2f} s and {peak:.0f} MB"
-            )
-        for count in (10, 10_000):
-            folder = Path(scratch, str(count))
-            folder.mkdir()
-            for i, photo in zip(range(count), itertools.cycle(photos)):
-                (folder / f"{i}{Path(photo).suffix}").symlink_to(photo)
-            for threads in (1, 2):
-                _, total, peak = command(folder, "--threads", threads)
-                print(f"{count} files, {threads} thread(s): {total:.2f} s, {peak:.0f} MB")
+        serve = savedmodel(Path(scratch, "served")) if "savedmodel" in args.interfaces else None
+        rows = [
+            [name, *measure(case, Path(scratch, str(i)), args.interfaces, serve)]
+            for i, (name, case) in enumerate(_CASES.items())
+            if case.files <= args.most_files
+        ]
+    print(table([["", *args.interfaces], *rows]))
 
 
 if __name__ == "__main__":
