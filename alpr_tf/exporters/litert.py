@@ -1,12 +1,16 @@
 """Keras networks as int8 LiteRT graphs."""
 
 import tempfile
+import warnings
 from collections.abc import Iterator, Sequence
 
 import keras
 import numpy as np
 import tensorflow as tf
 from ai_edge_litert.interpreter import Interpreter
+
+# The converter's own debugger uses it.
+warnings.filterwarnings("ignore", r"\s*Warning: tf.lite.Interpreter is deprecated")
 
 
 def to_int8(
