@@ -10,6 +10,8 @@ from alpr_tf.core.geometry import UNIT, enclosing_box, iou
 STRIDE = 8
 SAME_PLATE_IOU = 0.35
 _TYPICAL_SIZE = np.array([64, 24], np.float32)
+_PAIRS = np.arange(8, dtype=np.int32).reshape(2, 4).T.copy()
+_AROUND = UNIT - 0.5
 
 
 class Target(IntEnum):
@@ -35,7 +37,7 @@ def cell_corners(centres: Any, log_sizes: Any, offsets: Any, xp: Any = np) -> An
 
     Offsets count in plate sizes, so int8 rounds a small plate as finely as a large one.
     """
-    offsets = xp.add(xp.stack([offsets[..., :4], offsets[..., 4:]], axis=-1), UNIT - 0.5)
+    offsets = xp.add(xp.take(offsets, _PAIRS, axis=-1), _AROUND)
     return centres[..., None, :] + offsets * cell_sizes(log_sizes, xp)[..., None, :]
 
 

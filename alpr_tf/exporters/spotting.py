@@ -125,7 +125,7 @@ class GraphSpotting:
         )
 
     def _settle(self, image: Any, reading: _Reading) -> _Reading:
-        """Centre the crop, and look twice more if the text is unsure."""
+        """Centre the crop, and look again if the text is unsure."""
         _, centred = tf.while_loop(
             lambda moves, last: (moves < rules.MOVES) & last.off_centre,
             lambda moves, last: (moves + 1, self._look(image, last.score, last.outline)),
@@ -136,10 +136,13 @@ class GraphSpotting:
         )
 
     def _weighed(self, image: Any, first: _Reading) -> _Reading:
-        """Take the text that three looks find likeliest on average."""
-        views = tf.stack([with_margin(first.outline, m, ops) for m in rules.OTHER_MARGINS])
-        others = self._looks(image, tf.fill((len(rules.OTHER_MARGINS),), first.score), views)
-        looks = _joined(tf.nest.map_structure(lambda value: value[None], first), others)
+        """Take the text that two looks find likeliest on average, or three if those differ."""
+        scores, outlines = first.score[None], first.outline[None]
+        second = self._looks(image, scores, outlines)
+        torn = tf.reduce_any(second.classes != first.classes, axis=1)
+        wider = rows_where((scores, with_margin(outlines, rules.THIRD_MARGIN, ops)), torn)
+        first_alone = tf.nest.map_structure(lambda value: value[None], first)
+        looks = _joined(first_alone, second, self._looks(image, *wider))
 
         def mean_probability(classes: Any) -> Any:
             return tf.reduce_mean(

@@ -142,7 +142,9 @@ class Spotting:
                 candidate.looks.clear()
             self.look(views)
         unsure = [c for c in hopeful if c.probability < rules.SURE]
-        self.look([(c, with_margin(c.outline, m)) for c in unsure for m in rules.OTHER_MARGINS])
+        self.look([(c, c.outline) for c in unsure])
+        torn = [c for c in unsure if not np.array_equal(c.looks[0].classes, c.looks[1].classes)]
+        self.look([(c, with_margin(c.looks[0].corners, rules.THIRD_MARGIN)) for c in torn])
         return photos
 
     def propose(self, images: Sequence[np.ndarray]) -> list[list[Candidate]]:
