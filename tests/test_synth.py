@@ -12,7 +12,7 @@ from alpr_tf.core.cells import Target
 from alpr_tf.core.fonts import bundled_fonts, open_font
 from alpr_tf.core.geometry import box_corners, image_corners
 from alpr_tf.core.resample import warp
-from alpr_tf.data.synth.camera import bend, glare
+from alpr_tf.data.synth.camera import bend, chip, glare
 from alpr_tf.data.synth.custom import CustomRenderer
 from alpr_tf.data.synth.paste import paste, random_pose
 from alpr_tf.data.synth.plates import PlateRenderer
@@ -45,6 +45,13 @@ def test_dents_and_glare_leave_a_plate_in_place_and_visible():
         assert 0 < np.abs(bend(ramp, rng, 3).astype(int) - ramp).max() <= 2 * 3 * 1.5
         light, dark = (glare(np.full_like(ramp, v), random.Random(_)) for v in (200, 50))
         assert 7 <= (light.astype(int) - dark).min() < 150
+
+
+def test_chips_take_a_little_ink_and_add_none():
+    rng, plate = random.Random(0), np.tile(np.array([200, 200, 20], np.uint8), (40, 40))
+    for _ in range(50):
+        lost = chip(plate, rng, 4).astype(int) - plate
+        assert lost.min() == 0 and 0 < lost.sum() < 0.15 * (200 - plate).sum()
 
 
 def test_pasted_corners_are_exact(pieces):

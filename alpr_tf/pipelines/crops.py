@@ -19,7 +19,7 @@ from alpr_tf.core.geometry import (
 )
 from alpr_tf.core.resample import CROP_MARGIN, CROP_SIZE, crop_plate, shrink, stretch, warp
 from alpr_tf.data.labels import Label
-from alpr_tf.data.synth.camera import bend, glare, photograph
+from alpr_tf.data.synth.camera import bend, chip, glare, photograph
 from alpr_tf.data.synth.paste import outline_of, random_pose
 from alpr_tf.data.synth.plates import Piece
 from alpr_tf.pipelines.corpus import MAX_TEXT, Corpus
@@ -28,7 +28,7 @@ Example = dict[str, np.ndarray | float]
 
 _NOT_PLATE_SHARE = 0.13
 _UNREAD_SHARE = 0.02
-_REAL_SHARE = 0.4
+_REAL_SHARE = 0.5
 _PART_SHARE = 0.06
 _GENTLE_SHARE, _OWN_GENTLE_SHARE = 0.2, 0.7
 _ROW_CHARACTERS = 10  # Longer rows may spill into the second row's steps.
@@ -190,5 +190,7 @@ def _shoot(
         pixels = bend(pixels, rng, 0.55 * reach * rng.random())
     if rng.random() < 0.2 and not gentle:
         pixels = glare(pixels, rng)
+    if rng.random() < 0.12 and not gentle:
+        pixels = chip(pixels, rng, reach)
     pixels = photograph(pixels, rng, reach * (1 - gentle / 2), chance=0.75 if real else 1.15)
     return stretch(shrink(pixels, CROP_SIZE)[0])

@@ -43,6 +43,19 @@ def glare(image: np.ndarray, rng: random.Random) -> np.ndarray:
     return cv2.blendLinear(tone, image, weight, 1 - weight)
 
 
+def chip(image: np.ndarray, rng: random.Random, reach: float) -> np.ndarray:
+    """Spots about `reach` pixels in radius where the paint is gone, or burnt out by light."""
+    height, width = image.shape
+    spots = np.zeros_like(image)
+    for _ in range(rng.randint(2, 8)):
+        centre = (round(width * rng.uniform(0.1, 0.9)), round(height * rng.uniform(0.15, 0.85)))
+        axes = (round(reach * rng.uniform(0.4, 1.5)), round(reach * rng.uniform(0.2, 0.7)))
+        cv2.ellipse(spots, centre, axes, rng.gauss(0, 40), 0, 360, 255, -1)
+    weight = cv2.blur(spots, (2, 2)).astype(np.float32) / 255
+    paper = np.median(image[height // 5 : height - height // 5, width // 8 : width - width // 8])
+    return cv2.blendLinear(np.full_like(image, paper), image, weight, 1 - weight)
+
+
 def bend(image: np.ndarray, rng: random.Random, reach: float) -> np.ndarray:
     """Dents and bows that move pixels by as much as `reach`."""
     height, width = image.shape

@@ -128,6 +128,12 @@ class Drawing:
                 if rng.random() < 0.55:
                     y = rng.choice((0.04 * height, 0.04 * height, top + text + 2))
                     self._sticker((x, y, x + 0.14 * width, y + 0.7 * top))
+            if rng.random() < 0.2:  # A tall one beside the last character, which is no 1.
+                right += width * rng.uniform(0.03, 0.08)
+                y = top + text * rng.uniform(0.2, 0.8)
+                self._sticker(
+                    (width - right + 2, y, width - right + 0.14 * width, y + 0.2 * height)
+                )
         if rng.random() < 0.65:
             inset, radius = rng.randint(0, 3), rng.uniform(0.02, 0.15) * height
             edge = (inset, inset, width - 1 - inset, height - 1 - inset)
@@ -312,6 +318,10 @@ class Drawing:
         mask = Image.new("L", self.canvas.size)
         ImageDraw.Draw(mask).rounded_rectangle((0, 0, width, height), rng.uniform(0, 8), 255)
         framed.paste(self.canvas, (side, side), mask)
+        if rng.random() < 0.25:  # Its edge shines, or casts a shadow on the plate.
+            inset, edge = rng.randint(0, side + 4), rng.choice((BLACK, GREY, WHITE))
+            rim = (inset, inset, width + 2 * side - inset, height + 2 * side - inset)
+            ImageDraw.Draw(framed).rounded_rectangle(rim, 6, outline=edge, width=rng.randint(1, 2))
         if below:
             area = (0.1 * width, side + height + 2, 0.95 * width, side + height + below)
             ornaments.slogan(framed, area, WHITE if sum(colour) < 380 else BLACK, self.fonts, rng)
