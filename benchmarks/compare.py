@@ -52,6 +52,15 @@ def compare(samples: Sequence[Sample], reader: PlateReader, peer: Peer) -> None:
     print(f"alpr-tf is {seconds['RapidOCR'] / seconds['alpr-tf']:.0f}x as fast as RapidOCR")
 
 
+def two_against_one(samples: Sequence[Sample], model: str) -> None:
+    """The whole folder on one thread and on two, in turns."""
+    readers, seconds = [PlateReader(model, threads=n) for n in (1, 2)], [0.0, 0.0]
+    for turn in range(4 * _PASSES):
+        results = readers[turn % 2].read_many(sample.image for sample in samples)
+        seconds[turn % 2] += timed(list[Result], results)[0]
+    print(f"two threads are {seconds[0] / seconds[1]:.2f}x as fast as one")
+
+
 def split_by_stage(samples: Sequence[Sample], model: str) -> None:
     reader, seconds = PlateReader(model, threads=1), Counter[str]()
     stages = {
@@ -95,6 +104,7 @@ def main() -> None:
         print(f"\n{data.name}: {len(samples)} photos, {args.threads} thread(s)")
         compare(samples, reader, peer)
         split_by_stage(samples, args.model)
+        two_against_one(samples, args.model)
 
 
 if __name__ == "__main__":

@@ -12,8 +12,8 @@ from alpr_tf.evaluation.evaluate import evaluate
 from alpr_tf.training.holdout import hold_out
 
 FLOORS = {
-    "openalpr": (99, 95),
-    "two-row": (99, 90.5),
+    "openalpr": (99, 95.5),
+    "two-row": (99, 92.5),
     "ccpd": (98.5, 97.5),
     "malaysia": (98, 96.5),
     "tight-crops": (99, 89),
