@@ -21,6 +21,7 @@ _MARGIN, _DOUBTFUL_MARGIN = (0.08, 0.18), (0.16, 0.35)
 _SMALL = 0.012
 GREY = 110
 _LIKELY, _LEAST_EVIDENCE = 0.45, -4.0
+_HUGE, _FEWEST = 4.0, 4
 _CLOSER = 3.0
 _ROUNDS = 8
 
@@ -48,8 +49,9 @@ class Redactor:
             both = (candidate.corners, candidate.outline)
             size = max(area(enclosing_box(corners)) for corners in both) / small
             likely = candidate.score > _LIKELY
-            # A large place that shows no character is mostly a railing or a grille.
-            needed = 0 if len(candidate.classes) else self._near.config.plate_threshold
+            # A large place that shows few characters is mostly a railing or a grille.
+            fewest = _FEWEST if size > _HUGE else 1
+            needed = 0 if len(candidate.classes) >= fewest else self._near.config.plate_threshold
             # The reader can't vouch for a plate too small to read, and a small cover costs little.
             if size < 1 and (likely or candidate.evidence > _LEAST_EVIDENCE * (1 - size) ** 2):
                 outlines += [with_margin(corners, _DOUBTFUL_MARGIN) for corners in both]
