@@ -29,7 +29,7 @@ _GLANCE_SECONDS, _EXIT_SECONDS = 0.5, 4
 _LEAST_SCORED = {"spotter": 100, "joint": 8, "classifier": 1000}
 # The time to convert, in times that building the model and its first step took. Training both
 # halves of `spotter` slows that step as much as it slows converting.
-_CONVERSION = {"reader": 3.2, "detector": 1.8, "classifier": 3.0, "none": 0.8}
+_CONVERSION = {"reader": 3.9, "detector": 2.2, "classifier": 3.0, "none": 0.8}
 
 
 def train(
