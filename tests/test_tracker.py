@@ -1,4 +1,5 @@
 import random
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -130,6 +131,7 @@ def test_tracks_are_forgotten(reader):
 
 
 def test_rendered_traffic(reader):
-    counts = score_traffic(Tracker(reader), Traffic(seed=0, vehicles=40))
-    assert counts["vehicles with one event"] >= 38
+    clips = (score_traffic(Tracker(reader), Traffic(seed, vehicles=40)) for seed in range(6))
+    counts = sum(clips, Counter())
+    assert counts["vehicles with one event"] >= 0.95 * counts["vehicles"]
     assert counts["wrong events"] / counts["events"] < counts["wrong readings"] / counts["readings"]
