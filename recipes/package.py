@@ -5,8 +5,10 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
+from study import cornered
 
 from alpr_tf import PlateReader, save_preset
+from alpr_tf.core.images import load_image
 from alpr_tf.core.presets import open_preset
 from alpr_tf.data.labels import read_labels
 from alpr_tf.evaluation.evaluate import evaluate
@@ -14,7 +16,7 @@ from alpr_tf.models.registry import build_model
 from alpr_tf.models.weights import assign_weights, read_weights
 from alpr_tf.training.calibration import calibrate
 from alpr_tf.training.holdout import hold_out
-from alpr_tf.training.joint import best_threshold
+from alpr_tf.training.joint_calibration import calibrated
 
 
 def main() -> None:
@@ -39,8 +41,9 @@ def main() -> None:
         fitted = {"calibration": calibrate(PlateReader(args.out).spotting, validation)}
         preset = replace(preset, config=replace(preset.config, **fitted))
     else:
-        threshold = best_threshold(preset, validation)
-        preset = replace(preset, config=replace(preset.config, score_threshold=threshold))
+        spotting = PlateReader().spotting
+        outlined = [cornered(spotting, load_image(sample.image), sample) for sample in validation]
+        preset = replace(preset, config=calibrated(preset, outlined))
     preset.write_config()
     reader, scores = PlateReader(args.out), {}
     for data in args.score:

@@ -45,6 +45,10 @@ def with_corners(spotting: Spotting, image: np.ndarray, label: Label) -> Label:
     return label
 
 
+def cornered(spotting: Spotting, image: np.ndarray, sample: Sample) -> Sample:
+    return replace(sample, plates=tuple(with_corners(spotting, image, p) for p in sample.plates))
+
+
 def false_alarms(spotting: Spotting, image: np.ndarray, sample: Sample) -> list[np.ndarray]:
     """In a photo of traffic, a convincing one is more likely a plate that was not labelled."""
     crops = []
@@ -72,9 +76,8 @@ def main() -> None:
     revised, counts = [], Counter[str]()
     for sample in hold_out(read_labels(args.data))[0]:
         image = load_image(sample.image)
-        plates = tuple(with_corners(spotting, image, label) for label in sample.plates)
-        revised.append(replace(sample, plates=plates))
-        for old, new in zip(sample.plates, plates, strict=True):
+        revised.append(cornered(spotting, image, sample))
+        for old, new in zip(sample.plates, revised[-1].plates, strict=True):
             counts["corners added"] += old.corners is not new.corners
         if image.size >= SCENE_PIXELS:
             for crop in false_alarms(spotting, image, sample):

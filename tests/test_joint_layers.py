@@ -157,14 +157,21 @@ def test_proposal_nms(seed, count):
         np.testing.assert_allclose(scores[i], [*plate[kept], *[0] * (count - len(kept))], atol=1e-6)
 
 
+@pytest.mark.parametrize("voting", [False, True])
 @pytest.mark.parametrize("threshold", [0.6, 1.0])
-def test_detections(threshold):
+def test_detections(threshold, voting):
     rng = np.random.default_rng(0)
-    proposals, proposed = random_boxes(rng, (1, 30)), np.float32([np.arange(30) < 20])
-    logits, offsets = (rng.normal(0, 0.5, (1, 30, n)).astype("float32") for n in (2, 4))
-    found = layers.Detections(16, 0.3, threshold, (0.5, 0))(logits, offsets, proposals, proposed)
+    proposals = np.tile(random_boxes(rng, (1, 6)), (1, 5, 1))
+    proposed = np.float32([(np.arange(30) < 20) * rng.random(30)])
+    logits, offsets = (rng.normal(0, 2 / n**2, (1, 30, n)).astype("float32") for n in (2, 4))
+    detect = layers.Detections(16, 0.3, threshold, (0.5, 0), voting)
+    found = detect(logits, offsets, proposals, proposed)
     boxes, plate = np.array(list(map(regress, offsets[0], proposals[0]))), softmax(logits[0])[:, 1]
-    kept = greedy(boxes, plate * (plate > threshold) * proposed[0], 0.3, 16)
+    kept = greedy(boxes, plate * (plate > threshold) * (proposed[0] > 0), 0.3, 16)
+    if voting:
+        votes = np.array([[overlap(a, b) > 0.5 for b in boxes] for a in boxes]) * plate * proposed
+        assert all(np.count_nonzero(votes[i]) > 1 for i in kept[:1])
+        boxes = votes @ boxes / (votes.sum(axis=1, keepdims=True) + 1e-12)
     grown = boxes + np.outer(boxes[:, 2] - boxes[:, 0], [-0.5, 0, 0.5, 0])
     np.testing.assert_allclose(found[0][0, : len(kept)], boxes[kept], atol=1e-3)
     np.testing.assert_allclose(found[2][0, : len(kept)], grown[kept], atol=1e-3)
@@ -299,7 +306,7 @@ def test_box_crop_is_bilinear():
         ("BoxCrop", {"size": (8, 4)}),
         ("CTCLoss", {}),
         ("DetectionHead", {"units": 4, "dropout": 0.1}),
-        ("Detections", {"count": 2, "margin": (0.1, 0.2)}),
+        ("Detections", {"count": 2, "margin": (0.1, 0.2), "voting": True}),
         ("NonMaxSuppression", {"count": 2}),
         ("PlateRPN", {"anchors": 2, "filters": 3}),
         ("ProposalMerging", {"jitter": (0.1, 0.2)}),

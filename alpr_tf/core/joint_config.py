@@ -34,6 +34,7 @@ class JointConfig(ModelConfig):
     positive_iou: float = 0.7
     negative_iou: float = 0.3
     offset_units: tuple[float, ...] = (1.0, 1.0, 1.0, 1.0)
+    text_knee: float | None = None
     hard_negatives: bool = False
     jitter: tuple[float, float] = (0.0, 0.0)
     window: tuple[int, int] | None = None
@@ -50,6 +51,8 @@ class JointConfig(ModelConfig):
     merge_iou: float = 0.3
     max_plates: int = 16
     reading_margin: tuple[float, float] = (0.0, 0.0)
+    voting: bool = False
+    box_margin: tuple[float, float] = (0.0, 0.0)
     one_plate: bool = False
 
     @property

@@ -92,18 +92,17 @@ def detector_losses(cells: dict[str, Any], outlines: Any, targets: Any) -> tuple
     return ops.sum(focal * weights) / ops.maximum(ops.sum(positives), 1.0), corner_loss
 
 
+def softened(loss: Any, knee: float | None) -> Any:
+    """Logarithmic past `knee`, so that illegible plates and wrong labels do not drown the rest."""
+    return knee * ops.log1p(loss / knee) if knee else loss
+
+
 def reader_losses(
     reading: dict[str, Any], truth: dict[str, Any], knee: float | None = None
 ) -> tuple[Any, Any]:
-    """The text loss, and the loss for judging whether and where a crop holds a plate.
-
-    Past `knee`, a crop's text loss grows only as its logarithm, so that illegible crops and wrong
-    labels do not drown the rest.
-    """
+    """The text loss, and the loss for judging whether and where a crop holds a plate."""
     has_text = truth["text"][:, 0] != BLANK
-    text = two_row_ctc_loss(truth["text"], reading["text"], truth["first_row"])
-    if knee:
-        text = knee * ops.log1p(text / knee)
+    text = softened(two_row_ctc_loss(truth["text"], reading["text"], truth["first_row"]), knee)
     plate = ops.binary_crossentropy(truth["is_plate"], reading["plate"][:, 0], from_logits=True)
     moved = ops.reshape(reading["corners"], (-1, 4, 2)) - ops.subtract(truth["crop_corners"], UNIT)
     corners = weighted_mean(ops.mean(ops.abs(moved), axis=(1, 2)), truth["has_corners"])

@@ -21,7 +21,27 @@ from alpr_tf.layers.anchors import (
 _NEGATIVES_A_PLATE = 3
 _ON_A_PLATE = 0.4
 _CANDIDATES_A_PROPOSAL = 30
+_AGREEING_IOU = 0.5
 _FAR = 1e6
+
+
+def grown(boxes: Any, margin: Sequence[float]) -> Any:
+    """Boxes with `margin` times their width and height added on each side."""
+    extra = (boxes[..., 2:] - boxes[..., :2]) * tuple(margin)
+    return boxes + ops.concatenate([-extra, extra], axis=-1)
+
+
+def vote(boxes: Any, voters: Any, weights: Any) -> tuple[Any, Any]:
+    """Each of `boxes (B, K, 4)` as the weighted mean of the `voters (B, N, 4)` that agree with it.
+
+    This is box voting (Gidaris and Komodakis 2015). Also returns who voted for whom `(B, K, N)`.
+    """
+    votes = ops.where(
+        iou(boxes[:, :, None], voters[:, None], ops) > _AGREEING_IOU, weights[:, None], 0.0
+    )
+    total = ops.sum(votes, axis=-1, keepdims=True)
+    mean = ops.matmul(ops.divide_no_nan(votes, total), voters)
+    return ops.where(total > 0, mean, boxes), votes > 0
 
 
 @keras.saving.register_keras_serializable("alpr_tf")
@@ -94,7 +114,8 @@ class Detections(BoxLayer):
 
     Takes its logits and offsets, the proposals, and their RPN scores, which are 0 for padding.
     Returns boxes `(B, count, 4)`, scores `(B, count)`, and the regions to read: the boxes grown on
-    each side by `margin` times their width and height. All are 0 for padding.
+    each side by `margin` times their width and height. All are 0 for padding. With `voting`, a box
+    is the mean of those that it suppresses and agrees with, weighted by both their scores.
     """
 
     def __init__(
@@ -103,20 +124,21 @@ class Detections(BoxLayer):
         overlap: float = 0.3,
         threshold: float = 0.95,
         margin: Sequence[float] = (0.0, 0.0),
+        voting: bool = False,
         **options: Any,
     ) -> None:
         super().__init__(**options)
-        self.count, self.margin = count, tuple(margin)
+        self.count, self.margin, self.voting = count, tuple(margin), voting
         self.suppress = NonMaxSuppression(count, overlap, threshold)
 
     def call(self, logits: Any, offsets: Any, proposals: Any, proposed: Any) -> Any:
-        boxes = decode_offsets(offsets, proposals)
-        index, scores = self.suppress(
-            boxes, ops.where(proposed > 0, ops.softmax(logits)[..., 1], 0)
-        )
-        boxes = ops.where(scores[..., None] > 0, pick(boxes, index), 0.0)
-        grown = (boxes[..., 2:] - boxes[..., :2]) * self.margin
-        return boxes, scores, boxes + ops.concatenate([-grown, grown], axis=-1)
+        refined, plate = decode_offsets(offsets, proposals), ops.softmax(logits)[..., 1]
+        index, scores = self.suppress(refined, ops.where(proposed > 0, plate, 0))
+        boxes = pick(refined, index)
+        if self.voting:
+            boxes, _ = vote(boxes, refined, plate * proposed)
+        boxes = ops.where(scores[..., None] > 0, boxes, 0.0)
+        return boxes, scores, grown(boxes, self.margin)
 
     def compute_output_spec(self, logits: Any, offsets: Any, proposals: Any, proposed: Any) -> Any:
         shapes = ((logits.shape[0], self.count, *rest) for rest in ((4,), (), (4,)))

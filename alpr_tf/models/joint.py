@@ -1,6 +1,7 @@
 """Li, Wang and Shen's network, which finds and reads plates in one pass, and its two baselines."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import keras
@@ -8,7 +9,7 @@ import numpy as np
 from keras import ops
 
 from alpr_tf.core.alphabet import BLANK, Alphabet
-from alpr_tf.core.joint_config import PLATE_LENGTH, STRIDE, JointConfig
+from alpr_tf.core.joint_config import STRIDE, JointConfig
 from alpr_tf.layers.anchors import (
     NEGATIVE,
     POSITIVE,
@@ -18,11 +19,11 @@ from alpr_tf.layers.anchors import (
     encode_offsets,
     pick,
 )
-from alpr_tf.layers.ctc import CTCLoss, best_path, is_read_right
+from alpr_tf.layers.ctc import CTCLoss, is_read_right
 from alpr_tf.layers.heads import DetectionHead, PlateRPN, RecognitionHead
-from alpr_tf.layers.losses import weighted_mean
+from alpr_tf.layers.losses import softened, weighted_mean
 from alpr_tf.layers.pooling import RoIMaxPooling
-from alpr_tf.layers.proposals import Detections, NonMaxSuppression, ProposalMerging, ProposalNMS
+from alpr_tf.layers.proposals import Detections, ProposalMerging, ProposalNMS
 from alpr_tf.layers.resample import BoxCrop, PadToMultiple, Regroup
 from alpr_tf.models.base import ZooModel
 from alpr_tf.models.joint_backbones import (
@@ -32,6 +33,7 @@ from alpr_tf.models.joint_backbones import (
     freeze_early_layers,
 )
 from alpr_tf.models.joint_optimizer import PaperAdam
+from alpr_tf.models.joint_scales import read_at_scales
 
 _COARSEST_STRIDE = 16
 
@@ -58,7 +60,7 @@ class Joint(ZooModel):
         proposals, proposed = nms(*parts.rpn(features), parts.anchors(features))
         regions, pooled_boxes = parts.pool(features, proposals)
         keep = config.max_plates, config.merge_iou, config.score_threshold, config.reading_margin
-        box, score, view = Detections(*keep, name="detections")(
+        box, score, view = Detections(*keep, config.voting, name="detections")(
             *parts.detection(regions), pooled_boxes, proposed
         )
         outputs = {"score": score, "box": box}
@@ -133,7 +135,7 @@ class Joint(ZooModel):
         losses.update(plate_loss=plate, box_loss=box)
         if "text" in y_pred:
             loss, counts = self.ctc(y["text"], y_pred["text"])  # Equation 4.
-            losses["text_loss"] = weighted_mean(loss, counts)
+            losses["text_loss"] = weighted_mean(softened(loss, self.config.text_knee), counts)
             right = ops.cast(is_read_right(y["text"], y_pred["text"]), "float32")
             written = ops.cast(y["text"][..., 0] != BLANK, "float32")
             self.trackers["plate_accuracy"].update_state(
@@ -148,21 +150,7 @@ class Joint(ZooModel):
 
         Returns `score (K,)`, `box (K, 4)` in the photo's pixels and `text (K, T, C)`, all padded.
         """
-        config, photo = self.config, ops.cast(pixels, "float32")[None]
-        extent = ops.cast(ops.stack([ops.shape(pixels)[1], ops.shape(pixels)[0]]), "float32")
-        scales = []
-        for side in config.test_sides:
-            zoom = ops.minimum(side / ops.min(extent), config.longest_side / ops.max(extent))
-            size = ops.maximum(ops.round(extent * ops.minimum(zoom, config.max_zoom)), 1.0)
-            width, height = ops.unstack(ops.cast(size, "int32"), 2)
-            found = self(ops.image.resize(photo, (height, width), antialias=True), training=False)
-            box = found["box"] * ops.tile(extent / size, (2,))
-            scales.append({**found, "box": ops.clip(box, 0.0, ops.tile(extent, (2,)))})
-        found = {key: ops.concatenate([s[key] for s in scales], axis=1) for key in scales[0]}
-        merge = NonMaxSuppression(config.max_plates, config.merge_iou)
-        index, score = merge(found["box"], found["score"])
-        found = {key: pick(values, index)[0] for key, values in found.items()} | {"score": score[0]}
-        return {**found, "score": _one_plate(found)} if config.one_plate else found
+        return read_at_scales(partial(self.__call__, training=False), pixels, self.config)
 
     def photo_reader(self) -> Callable[[np.ndarray], dict[str, np.ndarray]]:
         """`read_photo` from and to NumPy, as one graph for every size."""
@@ -205,12 +193,3 @@ def _detection_losses(samples: tuple[Any, ...], units: Any) -> tuple[Any, Any]:
     smooth = ops.sum(ops.where(error < 1, error**2 / 2, error - 0.5), axis=-1)
     used = ops.logical_or(positive, labels == NEGATIVE)
     return weighted_mean(log_loss, used), weighted_mean(smooth, positive)
-
-
-def _one_plate(found: dict[str, Any]) -> Any:
-    """The scores with all but one at 0: the best plate of seven characters, or else the best."""
-    score = rank = found["score"]
-    if "text" in found:
-        lengths = ops.sum(ops.cast(best_path(found["text"]) != BLANK, "int32"), axis=-1)
-        rank = ops.where(ops.logical_and(lengths == PLATE_LENGTH, score > 0), score + 1, score)
-    return score * ops.one_hot(ops.argmax(rank), score.shape[0])

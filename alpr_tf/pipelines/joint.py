@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 
+import cv2
 import numpy as np
 
 from alpr_tf.core.cells import Target
@@ -21,7 +22,7 @@ from alpr_tf.core.geometry import (
 )
 from alpr_tf.core.joint_config import BUCKET, JointConfig
 from alpr_tf.core.resample import warp
-from alpr_tf.data.labels import Sample
+from alpr_tf.data.labels import Label, Sample
 from alpr_tf.data.synth.camera import photograph
 from alpr_tf.data.synth.paste import backdrop, footprint, outline_of, paste, random_pose
 from alpr_tf.data.synth.plates import Piece
@@ -30,7 +31,8 @@ from alpr_tf.pipelines.corpus import MAX_TEXT, Corpus
 from alpr_tf.pipelines.pictures import reduced_image
 
 _PLATES_A_WINDOW = 5
-_WIDTHS = (44, 230, 95)  # The least, the most and the commonest, in pixels.
+_WIDTHS = (44, 230, 105)  # The least, the most and the commonest, in pixels.
+_SIDES = (240, 720)  # The shorter side of the photo that a window shows part of.
 _SMALLEST, _LEGIBLE = 20, 52
 _PLACES_TRIED = 24
 _CROP_JITTER = (-0.02, 0.1)
@@ -161,13 +163,14 @@ def _random_width(rng: random.Random) -> float:
 
 def _crowded(corpus: Corpus, size: tuple[int, int], rng: random.Random) -> _Photo:
     """A window of a real photo, filled up with pasted plates and signs."""
+    sparse = rng.random() < 0.25  # These keep most of their background, to teach what is no plate.
     if corpus.scenes:
         sample = corpus.scenes.draw(rng)
         image = corpus.image(sample.image)
         extent, half = np.array(image.shape[::-1]), np.array(size) / 2
-        zoom = 520 / extent.min() * math.exp(rng.uniform(-0.4, 0.4))
+        zoom = math.exp(rng.uniform(*map(math.log, _SIDES))) / extent.min()
         centre = extent * (rng.random(), rng.random())
-        if sample.plates and rng.random() < 0.7:
+        if sample.plates and rng.random() < (0.25 if sparse else 0.75):
             box = enclosing_box(outline_of(Piece(image, rng.choice(sample.plates))))
             zoom = min(max(_random_width(rng) * 0.85 / (box[2] - box[0]), 0.5 * zoom), 2.5)
             play = np.maximum(half / zoom - (box[2:] - box[:2]) / 2, 0)
@@ -181,12 +184,17 @@ def _crowded(corpus: Corpus, size: tuple[int, int], rng: random.Random) -> _Phot
         photo = _Photo(backdrop(rng, size))
     if rng.random() < 0.5:
         _scatter(photo, corpus.signs.draw(rng), rng)
-    for _ in range(_PLATES_A_WINDOW - len(photo.plates)):
+    if corpus.not_plates and rng.random() < 0.4:
+        _scatter(photo, Piece(corpus.image(corpus.not_plates.draw(rng).image), Label()), rng)
+    for _ in range((2 if sparse else _PLATES_A_WINDOW) - len(photo.plates)):
         real = bool(corpus.crops) and rng.random() < 0.55
         piece = corpus.piece(corpus.crops.draw(rng)) if real else corpus.plates.draw(rng)
         if piece.label.rows == 2 and not real:  # The network reads along one row. Give it fewer.
             piece = corpus.plates.draw(rng)
-        if (outline := _scatter(photo, _trimmed(piece) if real else piece, rng)) is not None:
+        piece = _trimmed(piece) if real else piece
+        if rng.random() < (0.2 if real and piece.label.corners is not None else 0.6):
+            piece = _mounted(piece, corpus, rng)
+        if (outline := _scatter(photo, piece, rng)) is not None:
             photo.add(outline, piece.label.text)
     photo.pixels = photograph(photo.pixels, rng, reach=2.5, chance=0.6)
     return photo
@@ -194,20 +202,31 @@ def _crowded(corpus: Corpus, size: tuple[int, int], rng: random.Random) -> _Phot
 
 def _trimmed(piece: Piece) -> Piece:
     """Just the plate and its near surroundings, of what may be a whole photo."""
-    outline = outline_of(piece)
-    box = enclosing_box(outline)
+    box = enclosing_box(outline_of(piece))
     margin = (box[2:] - box[:2]) * (0.12, 0.25)
     (left, top), (right, bottom) = (
         np.maximum(box[:2] - margin, 0).astype(int),
         np.ceil(box[2:] + margin).astype(int),
     )
-    exact = piece.label.corners is not None
-    label = replace(
-        piece.label,
-        box=box - np.tile((left, top), 2),
-        corners=outline - (left, top) if exact else None,
-    )
-    return Piece(piece.pixels[top:bottom, left:right], label)
+    return Piece(piece.pixels[top:bottom, left:right], _moved(piece, (-left, -top)))
+
+
+def _mounted(piece: Piece, corpus: Corpus, rng: random.Random) -> Piece:
+    """The plate on a holder or in a recess, so that the outermost edge is not always its own."""
+    height, width = piece.pixels.shape
+    left = round(width * rng.uniform(0.01, 0.14))
+    top, bottom = (round(height * rng.uniform(0.02, 0.25)) for _ in range(2))
+    panel = corpus.background(rng, (width + 2 * left, height + top + bottom))
+    panel = cv2.convertScaleAbs(panel, alpha=rng.uniform(0, 0.4), beta=170 * rng.random() ** 2)
+    label = _moved(piece, (left, top))
+    paste(panel, piece, outline_of(piece) + np.array((left, top), np.float32))
+    return Piece(panel, label)
+
+
+def _moved(piece: Piece, shift: tuple[int, int]) -> Label:
+    outline = outline_of(piece) + shift
+    corners = None if piece.label.corners is None else outline
+    return replace(piece.label, box=enclosing_box(outline), corners=corners)
 
 
 def _scatter(photo: _Photo, piece: Piece, rng: random.Random) -> np.ndarray | None:
