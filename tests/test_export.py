@@ -210,6 +210,14 @@ def test_refusals(run, in_tmp, arguments, message):
     assert not Path("x").exists()
 
 
+def test_the_command_prints_only_the_path(tmp_path):
+    command = "export", "mlp3", "--out", str(tmp_path)
+    done = subprocess.run(
+        [sys.executable, "-m", "alpr_tf", *command], capture_output=True, text=True
+    )
+    assert (done.stdout, done.stderr) == (f"{tmp_path / '1'}\n", "")
+
+
 def test_diverged_and_foreign_models_are_refused(tmp_path):
     model = alpr_tf.create_model("mlp3")
     model.class_layer.bias.assign(model.class_layer.bias * np.nan)

@@ -14,6 +14,7 @@ from scenes import scene
 
 import alpr_tf
 from alpr_tf.core.alphabet import Alphabet
+from alpr_tf.core.cells import Target
 from alpr_tf.core.geometry import box_corners, iou
 from alpr_tf.core.joint_config import JointConfig
 from alpr_tf.core.presets import open_preset
@@ -155,9 +156,11 @@ def test_photos_take_the_papers_size_in_few_buckets(samples, augment):
     made = [x for x, _ in islice(batches(samples, JointConfig(augment=augment)), 40)]
     shapes = {x["photos"].shape for x in made}
     assert len(shapes) <= 12 and all(min(shape[1:3]) == 768 and shape[3] == 3 for shape in shapes)
-    for x in (x for x in made if x["targets"][0, 0] == 2):
-        x1, y1, x2, y2 = x["boxes"][0, 0].astype(int)
-        assert np.median(x["photos"][0, y1:y2, x1:x2]) > 150 or augment
+    taught = [x for x in made if x["targets"][0, 0] == Target.BOX]
+    assert len(taught) > 20
+    for x in taught:
+        x1, y1, x2, y2 = x["boxes"][0, 0].clip(0).astype(int)
+        assert np.mean(x["photos"][0, y1:y2, x1:x2] > 200) > (0.3 if augment else 0.5)
 
 
 def test_a_wildcard_stands_for_what_the_alphabet_lacks():

@@ -88,7 +88,7 @@ def open_reader(args: argparse.Namespace) -> PlateReader:
 
 @contextmanager
 def no_native_logs() -> Iterator[None]:
-    """LiteRT announces its delegate on standard error, and has no switch for that."""
+    """LiteRT and TensorFlow report on their start to standard error, with no switch for that."""
     saved = os.dup(2)
     try:
         with open(os.devnull, "wb") as sink:

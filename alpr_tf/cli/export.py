@@ -2,7 +2,7 @@
 
 import argparse
 
-from alpr_tf.cli.common import printable, say
+from alpr_tf.cli.common import no_native_logs, printable, say
 from alpr_tf.exporters import FORMATS, MAX_PLATES
 
 
@@ -23,8 +23,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from alpr_tf.exporters.export import export
-
     options = {name: getattr(args, name) for name in ("xla", "max_plates", "overwrite")}
-    say(printable(str(export(args.model, args.out, args.format, **options))))
+    with no_native_logs():
+        from alpr_tf.exporters.export import export
+
+        written = export(args.model, args.out, args.format, **options)
+    say(printable(str(written)))
     return 0
