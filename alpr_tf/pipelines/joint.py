@@ -141,7 +141,9 @@ def _whole(sample: Sample, config: JointConfig, rng: random.Random | None = None
 
 
 def _turn(rng: random.Random) -> np.ndarray:
-    angle, shear, stretch = rng.gauss(0, 0.06), rng.gauss(0, 0.06), math.exp(rng.gauss(0, 0.1))
+    """Half are all but level. If all were turned, the boxes of level plates would be too tall."""
+    reach = rng.choice((0.008, 0.06))
+    angle, shear, stretch = rng.gauss(0, reach), rng.gauss(0, reach), math.exp(rng.gauss(0, 0.1))
     cos, sin = math.cos(angle), math.sin(angle)
     return np.array([[stretch * cos, sin], [shear - sin, cos]])
 
