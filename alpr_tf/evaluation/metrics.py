@@ -12,7 +12,7 @@ from alpr_tf.core.plate import Plate
 from alpr_tf.data.labels import Label, Sample
 
 ALL = "all"
-_SAME_PLATE_IOU = 0.5
+MATCH_IOU = 0.5
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def match(labels: Sequence[Label], plates: Sequence[Plate]) -> list[Plate | None
         near = (
             i
             for i, plate in enumerate(left)
-            if label.box is None or iou(np.array(plate.box), label.box) > _SAME_PLATE_IOU
+            if label.box is None or iou(np.array(plate.box), label.box) > MATCH_IOU
         )
         index = next(near, None)
         matches.append(None if index is None else left.pop(index))
@@ -75,7 +75,7 @@ def score(photos: Iterable[tuple[Sample, Sequence[Plate]]]) -> dict[str, Scores]
 def _encloses(plate: Plate, box: np.ndarray) -> bool:
     found = np.array(plate.box)
     inside = (found[:2] <= box[:2]).all() and (found[2:] >= box[2:]).all()
-    return bool(inside and iou(found, box) > _SAME_PLATE_IOU)
+    return bool(inside and iou(found, box) > MATCH_IOU)
 
 
 def _agrees(read: str, text: str) -> bool:

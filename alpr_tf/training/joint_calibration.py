@@ -10,11 +10,11 @@ from alpr_tf.core.images import load_image
 from alpr_tf.core.joint_config import JointConfig
 from alpr_tf.core.presets import Preset
 from alpr_tf.data.labels import Sample
+from alpr_tf.evaluation.metrics import MATCH_IOU
 from alpr_tf.models.registry import load_model
 from alpr_tf.pipelines.corpus import SCENE_PIXELS
 
 _THRESHOLDS = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
-_SAME_PLATE_IOU = 0.5
 _EDGES_COVERED = 0.9
 
 Seen = tuple[Sample, np.ndarray, np.ndarray]
@@ -39,7 +39,7 @@ def best_threshold(seen: Sequence[Seen]) -> float:
     hits = []
     for sample, boxes, _ in seen:
         truth = np.reshape(np.array([plate.box for plate in sample.plates]), (-1, 4))
-        hits.append((iou(boxes[:, None], truth) > _SAME_PLATE_IOU).any(axis=1))
+        hits.append((iou(boxes[:, None], truth) > MATCH_IOU).any(axis=1))
     plates = sum(len(sample.plates) for sample, _, _ in seen)
     kept = np.concatenate([scores for _, _, scores in seen]) > np.array(_THRESHOLDS)[:, None]
     measures = (kept & np.concatenate(hits)).sum(axis=1) / (plates + kept.sum(axis=1))
@@ -54,7 +54,7 @@ def covering_margin(seen: Sequence[Seen], threshold: float) -> tuple[float, floa
     cuts = []
     for sample, boxes, scores in seen:
         for truth in (enclosing_box(p.corners) for p in sample.plates if p.corners is not None):
-            for box in boxes[(scores > threshold) & (iou(boxes, truth) > _SAME_PLATE_IOU)]:
+            for box in boxes[(scores > threshold) & (iou(boxes, truth) > MATCH_IOU)]:
                 cuts += [
                     *np.array([box[:2] - truth[:2], truth[2:] - box[2:]]) / (box[2:] - box[:2])
                 ]
