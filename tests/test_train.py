@@ -2,6 +2,8 @@ import json
 import math
 import os
 import shutil
+import subprocess
+import sys
 from dataclasses import replace
 
 import keras
@@ -111,6 +113,12 @@ def test_a_model_without_weights_trains_from_scratch_in_mixed_precision(tmp_path
 def test_wrong_usage(run, crops, tmp_path, more, message):
     status, _, err = run("train", str(crops), "--out", str(tmp_path / "out"), *more)
     assert status == 2 and message in err and not (tmp_path / "out").exists()
+
+
+def test_tensorflow_starts_silently(tmp_path):
+    command = sys.executable, "-m", "alpr_tf", "train", "nowhere", "--out", "model"
+    done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
+    assert done.stderr == "alpr-tf: nowhere: no such file or folder\n"
 
 
 def test_faults_are_listed_before_anything_is_written(run, tmp_path):

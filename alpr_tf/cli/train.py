@@ -6,7 +6,7 @@ import time
 from dataclasses import asdict, fields
 from pathlib import Path
 
-from alpr_tf.cli.common import complain, table
+from alpr_tf.cli.common import complain, no_native_logs, table
 from alpr_tf.core.presets import DEFAULT_MODEL, open_preset
 from alpr_tf.training.options import DEFAULT_MINUTES, PRECISIONS, Options
 
@@ -52,7 +52,8 @@ def run(args: argparse.Namespace) -> int:
     began = time.monotonic()
     options = Options(**{field.name: getattr(args, field.name) for field in fields(Options)})
     open_preset(args.start)  # A slip is told before TensorFlow loads.
-    from alpr_tf.training import train
+    with no_native_logs():
+        from alpr_tf.training import train
 
     outcome = train.run(args.data, args.start, args.out, options, began)
     if args.json:
