@@ -14,6 +14,7 @@ from alpr_tf.data.labels import read_labels
 from alpr_tf.evaluation.evaluate import evaluate
 from alpr_tf.models.registry import build_model
 from alpr_tf.models.weights import assign_weights, read_weights
+from alpr_tf.pipelines.corpus import scenes_of
 from alpr_tf.training.calibration import calibrate
 from alpr_tf.training.holdout import hold_out
 from alpr_tf.training.joint_calibration import calibrated
@@ -41,11 +42,12 @@ def main() -> None:
         fitted = {"calibration": calibrate(PlateReader(args.out).spotting, validation)}
         preset = replace(preset, config=replace(preset.config, **fitted))
     else:
-        spotting = PlateReader().spotting
+        spotting, validation = PlateReader().spotting, scenes_of(validation)
         outlined = [cornered(spotting, load_image(sample.image), sample) for sample in validation]
         preset = replace(preset, config=calibrated(preset, outlined))
     preset.write_config()
     reader, scores = PlateReader(args.out), {}
+    print("held out:", evaluate(reader, validation)["all"])
     for data in args.score:
         values = asdict(evaluate(reader, read_labels(data))["all"])
         scores[data.name] = {key: round(values[key], 1) for key in ("recall", "exact", "folded")}

@@ -21,7 +21,16 @@ from alpr_tf.data.synth.plates import Piece, PlateRenderer
 from alpr_tf.data.synth.signs import render_sign
 from alpr_tf.pipelines.pictures import Shelf, cut_out, reduced_image, reduced_sample
 
-__all__ = ["MAX_TEXT", "SCENE_PIXELS", "Corpus", "Crop", "Pool", "Urn", "checked_pixels"]
+__all__ = [
+    "MAX_TEXT",
+    "SCENE_PIXELS",
+    "Corpus",
+    "Crop",
+    "Pool",
+    "Urn",
+    "checked_pixels",
+    "scenes_of",
+]
 
 SCENE_PIXELS = 50_000
 _LEGIBLE_WIDTH = 56
@@ -89,6 +98,16 @@ def checked_pixels(
     return dict(zip(samples, findings.sizes.prod(axis=1).tolist(), strict=True))
 
 
+def _is_scene(sample: Sample, pixels: int) -> bool:
+    return pixels >= SCENE_PIXELS and all(plate.box is not None for plate in sample.plates)
+
+
+def scenes_of(samples: Sequence[Sample]) -> list[Sample]:
+    """The whole photos whose plates all have boxes, and so not the crops."""
+    sizes = checked_pixels(samples, decode=False)
+    return [sample for sample in samples if _is_scene(sample, sizes[sample])]
+
+
 class Corpus:
     """Sorts labelled photos by what they can teach, and keeps up to `cache_bytes` decoded.
 
@@ -108,8 +127,7 @@ class Corpus:
         sizes = pixels or checked_pixels(samples, alphabet, decode=False)
         scenes, empty, read, unread = [], [], [], []
         for sample in samples:
-            located = all(plate.box is not None for plate in sample.plates)
-            is_scene = located and sizes[sample] >= SCENE_PIXELS
+            is_scene = _is_scene(sample, sizes[sample])
             if is_scene:
                 scenes.append(sample)
             elif not sample.plates:

@@ -12,7 +12,6 @@ from alpr_tf.core.presets import Preset
 from alpr_tf.data.labels import Sample
 from alpr_tf.evaluation.metrics import MATCH_IOU
 from alpr_tf.models.registry import load_model
-from alpr_tf.pipelines.corpus import SCENE_PIXELS
 
 _THRESHOLDS = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 _EDGES_COVERED = 0.9
@@ -21,15 +20,14 @@ Seen = tuple[Sample, np.ndarray, np.ndarray]
 """A photo, and the boxes `(K, 4)` and scores `(K,)` found in it."""
 
 
-def calibrated(preset: Preset, samples: Sequence[Sample]) -> JointConfig:
-    """The preset's config, with `best_threshold` and `covering_margin` on the samples."""
+def calibrated(preset: Preset, scenes: Sequence[Sample]) -> JointConfig:
+    """The preset's config, with `best_threshold` and `covering_margin` on the scenes."""
     config = replace(preset.config, score_threshold=_THRESHOLDS[0], box_margin=(0.0, 0.0))
     read, seen = load_model(preset, config).photo_reader(), []
-    for sample in samples:
+    for sample in scenes:
         image = np.atleast_3d(load_image(sample.image, "RGB" if config.channels == 3 else "L"))
-        if image[..., 0].size >= SCENE_PIXELS and all(p.box is not None for p in sample.plates):
-            found = read(image)
-            seen.append((sample, found["box"], found["score"]))
+        found = read(image)
+        seen.append((sample, found["box"], found["score"]))
     threshold = best_threshold(seen)
     return replace(config, score_threshold=threshold, box_margin=covering_margin(seen, threshold))
 
