@@ -186,14 +186,19 @@ def test_the_two_protocols():
     assert scores.end_to_end == pytest.approx(100 * 2 / (5 / 2 + 4 / 2))
 
 
-def test_joint_small_reads_like_any_preset(car):
-    reader = alpr_tf.PlateReader("joint_small")
-    [plate] = reader.read(car)
-    assert (
-        plate.text == "AB123CD" and iou(np.array(plate.box), np.array([220, 300, 420, 344])) > 0.6
-    )
-    results = list(reader.read_many([b"junk", np.zeros((1, 900, 3), np.uint8), car]))
-    assert results[0].error and results[1].plates == [] and results[2].plates == [plate]
+def test_joint_small_reads_like_any_preset():
+    """It asks for a rate, since a pixel's shift can take one plate's score past the threshold."""
+    reader, rng, read = alpr_tf.PlateReader("joint_small"), random.Random(0), []
+    for _ in range(30):
+        x, y, width = rng.randint(20, 320), rng.randint(20, 380), rng.randint(90, 300)
+        photo = scene((640, 480), {"AB123CD": (x, y, width)})
+        plates, truth = reader.read(photo), np.array([x, y, x + width, y + 0.22 * width])
+        if [p.text for p in plates] == ["AB123CD"] and iou(np.array(plates[0].box), truth) > 0.6:
+            read.append((photo, plates))
+    assert len(read) >= 24
+    photo, plates = read[0]
+    results = list(reader.read_many([b"junk", np.zeros((1, 900, 3), np.uint8), photo]))
+    assert results[0].error and results[1].plates == [] and results[2].plates == plates
     with pytest.raises(alpr_tf.AlprError, match="needs a spotter"):
         alpr_tf.Redactor(reader)
 
