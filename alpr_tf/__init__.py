@@ -13,15 +13,15 @@ if TYPE_CHECKING:
     from alpr_tf.exporters.export import export
     from alpr_tf.inference.classifier import Character, CharacterClassifier
     from alpr_tf.inference.reader import PlateReader
-    from alpr_tf.inference.redaction import Redactor
-    from alpr_tf.inference.video.events import Event
-    from alpr_tf.inference.video.tracker import Tracker
-    from alpr_tf.inference.video.tracking import track
-    from alpr_tf.inference.watch import WatchList
     from alpr_tf.models.registry import create_model
     from alpr_tf.pipelines.dataset import load_dataset
+    from alpr_tf.redaction.photos import Redactor
     from alpr_tf.training.saving import save_preset
     from alpr_tf.training.train import train
+    from alpr_tf.video.events import Event
+    from alpr_tf.video.tracker import Tracker
+    from alpr_tf.video.tracking import track
+    from alpr_tf.watch.lists import WatchList
 
 __version__ = "0.1.0"
 __all__ = [
@@ -54,11 +54,11 @@ _HOMES = {
     "LabelError": "core.errors",
     "PresetError": "core.errors",
     "VideoError": "core.errors",
-    "Redactor": "inference.redaction",
-    "Event": "inference.video.events",
-    "Tracker": "inference.video.tracker",
-    "track": "inference.video.tracking",
-    "WatchList": "inference.watch",
+    "Redactor": "redaction.photos",
+    "Event": "video.events",
+    "Tracker": "video.tracker",
+    "track": "video.tracking",
+    "WatchList": "watch.lists",
     "Plate": "core.plate",
     "Result": "core.plate",
     "list_models": "core.presets",

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from alpr_tf import PlateReader
-from alpr_tf.cli.common import table
+from alpr_tf.cli.terminal import table
 from alpr_tf.core.alphabet import fold
 from alpr_tf.data.labels import read_labels
 from alpr_tf.evaluation.evaluate import evaluate, read_samples

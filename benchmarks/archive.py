@@ -9,7 +9,7 @@ import time
 from itertools import cycle, islice
 from pathlib import Path
 
-from alpr_tf.core.folders import find_inputs
+from alpr_tf.io.folders import find_inputs
 
 
 def timed(name: str, photos: int, *command: str | Path) -> tuple[float, float]:

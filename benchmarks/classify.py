@@ -14,13 +14,13 @@ import cv2
 import numpy as np
 
 from alpr_tf import CharacterClassifier
-from alpr_tf.cli.common import table
-from alpr_tf.core.characters import frame_all
+from alpr_tf.cli.terminal import table
 from alpr_tf.core.classifier_config import BACKGROUND, CLASSIFIERS
-from alpr_tf.core.images import load_image
 from alpr_tf.data.class_folders import class_of, read_class_folders
 from alpr_tf.data.labels import read_labels
 from alpr_tf.data.patches import background_patches
+from alpr_tf.io.characters import frame_all
+from alpr_tf.io.images import load_image
 
 PHOTO_SETS = ("openalpr", "two-row", "ccpd")
 

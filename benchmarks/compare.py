@@ -11,11 +11,11 @@ import cv2
 from peer import Peer
 
 from alpr_tf import PlateReader, Result
-from alpr_tf.cli.common import table
-from alpr_tf.core.images import Photo
+from alpr_tf.cli.terminal import table
 from alpr_tf.data.labels import Sample, read_labels
 from alpr_tf.evaluation.metrics import score
 from alpr_tf.inference import spotting
+from alpr_tf.io.images import Photo
 
 T = TypeVar("T")
 _BLOCK, _PASSES = 24, 3

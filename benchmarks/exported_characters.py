@@ -11,11 +11,11 @@ import onnxruntime
 import tensorflow as tf
 
 import alpr_tf
-from alpr_tf.core.folders import find_inputs
-from alpr_tf.core.images import load_image
 from alpr_tf.exporters import FORMATS
 from alpr_tf.exporters.onnx import run_onnx
 from alpr_tf.exporters.savedmodel import Served
+from alpr_tf.io.folders import find_inputs
+from alpr_tf.io.images import load_image
 
 _EXAMPLE = Path(__file__).parents[1] / "examples" / "read_litert.py"
 

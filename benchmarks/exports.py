@@ -16,9 +16,8 @@ import onnxruntime
 import tensorflow as tf
 
 import alpr_tf
-from alpr_tf.cli.common import table
+from alpr_tf.cli.terminal import table
 from alpr_tf.core.alphabet import Alphabet
-from alpr_tf.core.images import load_image
 from alpr_tf.core.plate import Plate
 from alpr_tf.data.labels import read_labels
 from alpr_tf.evaluation.metrics import ALL, score
@@ -26,6 +25,7 @@ from alpr_tf.exporters import FORMATS
 from alpr_tf.exporters.checks import as_plates
 from alpr_tf.exporters.onnx import run_onnx
 from alpr_tf.exporters.savedmodel import Served, served_plates
+from alpr_tf.io.images import load_image
 
 Read = Callable[[Sequence[bytes]], list[list[Plate]]]
 _BLOCK, _SURE = 16, 0.5

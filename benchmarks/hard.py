@@ -11,10 +11,10 @@ from matplotlib.figure import Figure
 from peer import Peer
 
 from alpr_tf import PlateReader
-from alpr_tf.cli.common import table
-from alpr_tf.core.images import load_image
+from alpr_tf.cli.terminal import table
 from alpr_tf.data.labels import Label, Sample, read_labels
 from alpr_tf.evaluation.metrics import score
+from alpr_tf.io.images import load_image
 
 
 def measure(

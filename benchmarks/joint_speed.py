@@ -11,9 +11,9 @@ import numpy as np
 import tensorflow as tf
 
 from alpr_tf import PlateReader, create_model
-from alpr_tf.core.images import load_image
 from alpr_tf.core.resample import shrink
 from alpr_tf.data.labels import read_labels
+from alpr_tf.io.images import load_image
 
 
 def milliseconds(work: Callable[..., Any], inputs: list[Any]) -> float:

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
-from alpr_tf.core.fonts import bundled_fonts, sized_font
 from alpr_tf.data.labels import Label, Sample, write_labels
+from alpr_tf.io.fonts import bundled_fonts, sized_font
 
 _DIGITS = "0123456789"
 SCRIPTS = {

@@ -19,11 +19,11 @@ import numpy as np
 from PIL import Image
 
 import alpr_tf
-from alpr_tf.cli.common import table
+from alpr_tf.cli.terminal import table
 from alpr_tf.core.geometry import box_corners
 from alpr_tf.data.labels import Label, Sample, write_labels
-from alpr_tf.data.synth.paste import backdrop, paste
-from alpr_tf.data.synth.plates import PlateRenderer
+from alpr_tf.synth.paste import backdrop, paste
+from alpr_tf.synth.plates import PlateRenderer
 
 
 class Case(NamedTuple):

@@ -12,15 +12,15 @@ import numpy as np
 import alpr_tf
 from alpr_tf.core.alphabet import Alphabet
 from alpr_tf.core.geometry import box_corners, side_lengths
-from alpr_tf.core.images import save_image
 from alpr_tf.data.labels import Label, Sample
-from alpr_tf.data.synth.paste import backdrop, outline_of, paste
-from alpr_tf.data.synth.plates import PlateRenderer
-from alpr_tf.data.synth.styles import STYLES
 from alpr_tf.evaluation.metrics import score
+from alpr_tf.io.images import save_image
 from alpr_tf.models.joint_optimizer import PaperAdam
 from alpr_tf.pipelines.corpus import Corpus
 from alpr_tf.pipelines.joint import joint_batches
+from alpr_tf.synth.paste import backdrop, outline_of, paste
+from alpr_tf.synth.plates import PlateRenderer
+from alpr_tf.synth.styles import STYLES
 
 _SIZE, _PLATE_WIDTH = (256, 256), 210
 _TRAIN_SIDE = 128

@@ -14,9 +14,9 @@ import cv2
 
 import alpr_tf
 from alpr_tf.data.labels import read_labels
-from alpr_tf.data.synth.traffic import Traffic
 from alpr_tf.evaluation.events import score_traffic
 from alpr_tf.evaluation.redaction import score_redaction
+from alpr_tf.synth.traffic import Traffic
 
 
 def seconds_of(*arguments: object) -> float:

@@ -8,11 +8,11 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
 
 from alpr_tf import PlateReader
-from alpr_tf.core.images import load_image
-from alpr_tf.data.synth.paste import paste
-from alpr_tf.data.synth.plates import PlateRenderer
-from alpr_tf.data.synth.styles import STYLES
 from alpr_tf.inference.drawing import draw_plates
+from alpr_tf.io.images import load_image
+from alpr_tf.synth.paste import paste
+from alpr_tf.synth.plates import PlateRenderer
+from alpr_tf.synth.styles import STYLES
 
 HERE = Path(__file__).parent
 VEHICLES = (

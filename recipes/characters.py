@@ -13,20 +13,20 @@ from pathlib import Path
 import numpy as np
 
 from alpr_tf import CharacterClassifier, save_preset
-from alpr_tf.core.characters import frame_all
 from alpr_tf.core.classifier_config import BACKGROUND, CLASSIFIERS, ClassifierConfig
 from alpr_tf.core.files import atomic
 from alpr_tf.core.presets import open_preset
 from alpr_tf.data.class_folders import class_of, read_class_folders
 from alpr_tf.data.labels import read_labels, split
 from alpr_tf.data.patches import background_patches
-from alpr_tf.data.synth.characters import CharacterRenderer
-from alpr_tf.data.synth.fonts import Fonts
 from alpr_tf.evaluation.characters import evaluate_characters
+from alpr_tf.io.characters import frame_all
 from alpr_tf.models.classifier import CLASS_LAYER
 from alpr_tf.models.registry import build_model
 from alpr_tf.models.weights import assign_weights, read_weights, save_weights
 from alpr_tf.pipelines.characters import Batch, load_pictures, rendered_batch
+from alpr_tf.synth.characters import CharacterRenderer
+from alpr_tf.synth.fonts import Fonts
 from alpr_tf.training.characters.augmented import AugmentedRecipe, fit_augmented
 
 RENDERED, _CHUNK = 320_000, 20_000

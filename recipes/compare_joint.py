@@ -11,7 +11,7 @@ from pathlib import Path
 from joint import add_training_arguments, train
 
 from alpr_tf import PlateReader
-from alpr_tf.cli.common import table
+from alpr_tf.cli.terminal import table
 from alpr_tf.core.presets import WEIGHTS, open_preset
 from alpr_tf.data.labels import read_labels
 from alpr_tf.evaluation.evaluate import evaluate

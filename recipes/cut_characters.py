@@ -14,8 +14,8 @@ import cv2
 import numpy as np
 
 from alpr_tf.core.classifier_config import MALAYSIAN_CLASSES
-from alpr_tf.core.images import load_image, save_image
 from alpr_tf.data.labels import Sample, read_labels
+from alpr_tf.io.images import load_image, save_image
 
 PER_CLASS, PLATES = 150, 5000
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from fontTools import subset
 
 from alpr_tf.core.alphabet import DEFAULT_CHARACTERS
-from alpr_tf.core.fonts import open_font
+from alpr_tf.io.fonts import open_font
 
 SYSTEM = Path("/usr/share/fonts")
 FAMILIES = {

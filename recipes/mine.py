@@ -9,11 +9,11 @@ from PIL import Image
 
 from alpr_tf import PlateReader
 from alpr_tf.core.geometry import box_corners, intersection, side_lengths, with_margin
-from alpr_tf.core.images import load_image
 from alpr_tf.core.presets import open_preset
 from alpr_tf.core.resample import warp
 from alpr_tf.data.labels import Sample, read_labels, write_labels
 from alpr_tf.inference.spotting import Candidate, Spotting
+from alpr_tf.io.images import load_image
 from alpr_tf.models.registry import load_model
 from alpr_tf.pipelines.corpus import scenes_of
 from alpr_tf.training.holdout import hold_out

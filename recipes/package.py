@@ -8,10 +8,10 @@ import numpy as np
 from study import cornered
 
 from alpr_tf import PlateReader, save_preset
-from alpr_tf.core.images import load_image
 from alpr_tf.core.presets import open_preset
 from alpr_tf.data.labels import read_labels
 from alpr_tf.evaluation.evaluate import evaluate
+from alpr_tf.io.images import load_image
 from alpr_tf.models.registry import build_model
 from alpr_tf.models.weights import assign_weights, read_weights
 from alpr_tf.pipelines.corpus import scenes_of

@@ -24,13 +24,13 @@ from alpr_tf.core.geometry import (
     side_lengths,
     with_margin,
 )
-from alpr_tf.core.images import load_image
 from alpr_tf.core.resample import CROP_MARGIN, warp
 from alpr_tf.data.labels import Label, Sample, read_labels, write_labels
 from alpr_tf.data.samples import MODEL
-from alpr_tf.data.synth.paste import outline_of
-from alpr_tf.data.synth.plates import Piece
 from alpr_tf.inference.spotting import Candidate, Spotting
+from alpr_tf.io.images import load_image
+from alpr_tf.synth.paste import outline_of
+from alpr_tf.synth.plates import Piece
 
 _LEAST_WIDTH, _MOST_WIDTH = 80, 200
 _TWO_ROW_SHARE, _MIXED_SHARE = 0.4, 0.4

@@ -21,10 +21,10 @@ from alpr_tf.core.geometry import (
     side_lengths,
     with_margin,
 )
-from alpr_tf.core.images import load_image
 from alpr_tf.core.resample import warp
 from alpr_tf.data.labels import Label, Sample, read_labels, write_labels
 from alpr_tf.inference.spotting import Candidate, Spotting
+from alpr_tf.io.images import load_image
 from alpr_tf.pipelines.corpus import SCENE_PIXELS
 from alpr_tf.training.holdout import hold_out
 

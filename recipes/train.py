@@ -7,7 +7,7 @@ from pathlib import Path
 import keras
 
 from alpr_tf.data.labels import read_labels
-from alpr_tf.data.synth.fonts import Fonts
+from alpr_tf.synth.fonts import Fonts
 from alpr_tf.training.holdout import hold_out
 from alpr_tf.training.stage import Stage, run_stage
 

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from alpr_tf.core.fonts import bundled_fonts
-from alpr_tf.data.synth.fonts import lettering
+from alpr_tf.io.fonts import bundled_fonts
+from alpr_tf.synth.fonts import lettering
 
 FONT = bundled_fonts()[0].with_name("cmss10.ttf")
 

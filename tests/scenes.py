@@ -3,8 +3,8 @@
 import numpy as np
 from PIL import Image, ImageDraw
 
-from alpr_tf.core.fonts import bundled_fonts, sized_font
 from alpr_tf.core.geometry import iou
+from alpr_tf.io.fonts import bundled_fonts, sized_font
 
 
 def plate(text, width):

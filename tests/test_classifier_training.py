@@ -10,13 +10,13 @@ from characters import character, texture, write_classes
 from PIL import Image
 
 from alpr_tf import CharacterClassifier, create_model, load_dataset, save_preset
-from alpr_tf.core.characters import frame_all, frame_characters, load_character
 from alpr_tf.core.classifier_config import MALAYSIAN_CLASSES, ClassifierConfig
 from alpr_tf.core.errors import AlprError, LabelError
 from alpr_tf.data.chars74k import paper_split, read_cifar
 from alpr_tf.data.class_folders import read_class_folders
-from alpr_tf.data.synth.characters import CharacterRenderer
+from alpr_tf.io.characters import frame_all, frame_characters, load_character
 from alpr_tf.pipelines.characters import rendered_batch
+from alpr_tf.synth.characters import CharacterRenderer
 from alpr_tf.training.characters.augmented import AugmentedRecipe, fit_augmented
 from alpr_tf.training.characters.paper import PaperRecipe, fit_as_paper
 from alpr_tf.training.characters.stopping import ErrorRateStopping

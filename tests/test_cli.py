@@ -42,7 +42,7 @@ def test_json_walks_folders_in_order(run):
     first, wall, last = rows(out)
     assert [Path(r["source"]).name for r in (first, wall, last)] == ["A.JPG", "wall.png", "b.webp"]
     assert (first["width"], first["height"], wall["plates"]) == (640, 480, [])
-    assert set(first["plates"][0]) == {"text", "confidence", "box", "corners"}
+    assert set(first["plates"][0]) == {"text", "formatted", "confidence", "box", "corners"}
     assert first["plates"][0]["text"] == last["plates"][0]["text"] == "AB123CD"
 
 

@@ -13,12 +13,12 @@ from scenes import plate, scene
 
 from alpr_tf import LabelError, Plate
 from alpr_tf.core.alphabet import Alphabet
-from alpr_tf.core.images import load_image
 from alpr_tf.data.checks import check_samples
 from alpr_tf.data.labels import Label, Sample, read_labels
 from alpr_tf.data.sizes import image_size
 from alpr_tf.evaluation.report import PlateReport, aligned
 from alpr_tf.evaluation.report_parts import calibration_bins
+from alpr_tf.io.images import load_image
 
 pytestmark = pytest.mark.usefixtures("in_tmp")
 HEADER = "image_path,plate_text,x1,y1,x2,y2\n"

@@ -9,8 +9,8 @@ import pytest
 import tensorflow as tf
 from PIL import Image
 
-from alpr_tf.core.images import load_image
 from alpr_tf.exporters.decoding import decode
+from alpr_tf.io.images import load_image
 
 MODES = {"L": 1, "RGB": 3}
 FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "GIF")

@@ -12,7 +12,6 @@ from alpr_tf.core.alphabet import DEFAULT_CHARACTERS, Alphabet
 from alpr_tf.core.presets import open_preset
 from alpr_tf.core.resample import crop_plate
 from alpr_tf.data.labels import Label, Sample, read_labels
-from alpr_tf.data.synth.paste import outline_of
 from alpr_tf.layers.ctc import best_path
 from alpr_tf.layers.losses import lesson_loss
 from alpr_tf.models.lookalikes import lookalike
@@ -22,6 +21,7 @@ from alpr_tf.pipelines.corpus import Corpus, Urn
 from alpr_tf.pipelines.feeds import Feed
 from alpr_tf.pipelines.pictures import Shelf
 from alpr_tf.pipelines.sources import split_data
+from alpr_tf.synth.paste import outline_of
 
 
 @pytest.fixture(scope="module")

@@ -15,7 +15,7 @@ from alpr_tf.core.geometry import box_corners
 from alpr_tf.data.formats.recognise import read_set
 from alpr_tf.data.labels import read_labels, write_labels
 from alpr_tf.data.samples import outlined
-from alpr_tf.data.synth.paste import random_pose
+from alpr_tf.synth.paste import random_pose
 
 FORMATS = WITH_TEXTS + BOXES_ONLY
 

@@ -9,7 +9,7 @@ from alpr_tf.core.cells import fuse
 from alpr_tf.core.ctc import emissions, text_probability
 from alpr_tf.core.geometry import box_corners, homography, iou, project, with_margin
 from alpr_tf.core.resample import detector_size, shrink, warp
-from alpr_tf.data.synth.paste import random_pose
+from alpr_tf.synth.paste import random_pose
 
 
 def test_iou_equals_counting_pixels():

@@ -10,7 +10,7 @@ from PIL import Image, ImageOps
 from scenes import assert_is_the_car
 
 from alpr_tf import ImageError
-from alpr_tf.core.images import load_image
+from alpr_tf.io.images import load_image
 
 FORMATS = ["JPEG", "PNG", "WEBP", "BMP", "TIFF", "AVIF", "HEIF", "GIF"]
 

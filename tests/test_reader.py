@@ -10,8 +10,8 @@ from PIL import Image, ImageDraw
 from scenes import assert_is_the_car, plate, scene
 
 from alpr_tf import AlprError, PlateReader, PresetError
-from alpr_tf.core.fonts import bundled_fonts, sized_font
 from alpr_tf.inference import reader as reader_module
+from alpr_tf.io.fonts import bundled_fonts, sized_font
 
 
 def texts(plates):

@@ -9,10 +9,10 @@ from PIL import ExifTags, Image, ImageFilter
 from scenes import plate, scene
 
 from alpr_tf import Redactor
-from alpr_tf.core.images import load_image
 from alpr_tf.data.labels import read_labels
 from alpr_tf.evaluation.redaction import score_redaction
-from alpr_tf.inference.video.covers import bridge
+from alpr_tf.io.images import load_image
+from alpr_tf.redaction.covers import bridge
 
 pytestmark = pytest.mark.usefixtures("in_tmp")
 

@@ -9,15 +9,15 @@ from fontTools import subset
 from alpr_tf import AlprError
 from alpr_tf.core.alphabet import PROVINCES, Alphabet, fold
 from alpr_tf.core.cells import Target
-from alpr_tf.core.fonts import bundled_fonts, open_font
 from alpr_tf.core.geometry import box_corners, image_corners
 from alpr_tf.core.resample import warp
-from alpr_tf.data.synth.camera import bend, chip, glare
-from alpr_tf.data.synth.custom import CustomRenderer
-from alpr_tf.data.synth.paste import paste, random_pose
-from alpr_tf.data.synth.plates import PlateRenderer
+from alpr_tf.io.fonts import bundled_fonts, open_font
 from alpr_tf.pipelines.batches import training_batches
 from alpr_tf.pipelines.corpus import MAX_TEXT, Corpus
+from alpr_tf.synth.camera import bend, chip, glare
+from alpr_tf.synth.custom import CustomRenderer
+from alpr_tf.synth.paste import paste, random_pose
+from alpr_tf.synth.plates import PlateRenderer
 
 
 @pytest.fixture(scope="module")

@@ -15,8 +15,8 @@ from tfds_fixtures import CCPD, DATASETS, WRITERS
 
 import alpr_tf
 from alpr_tf.core.config import SpotterConfig
-from alpr_tf.core.images import load_image
 from alpr_tf.data.labels import read_labels
+from alpr_tf.io.images import load_image
 from alpr_tf.models.registry import build_model
 
 tfds = pytest.importorskip("tensorflow_datasets")

@@ -19,9 +19,9 @@ from clips import empty, encode, passing, reply, serve, standing
 from PIL import Image
 
 import alpr_tf
-from alpr_tf.core.urls import without_secrets
-from alpr_tf.inference.video import live, sources
-from alpr_tf.inference.video.webhook import Webhook
+from alpr_tf.io.urls import without_secrets
+from alpr_tf.video import live, sources
+from alpr_tf.video.webhook import Webhook
 
 pytestmark = pytest.mark.usefixtures("in_tmp")
 

@@ -6,10 +6,10 @@ import pytest
 from clips import RATE, empty, passing, standing
 
 from alpr_tf import AlprError, Plate, Tracker
-from alpr_tf.data.synth.traffic import Traffic
 from alpr_tf.evaluation.events import score_traffic
-from alpr_tf.inference.video.timeline import Timeline
-from alpr_tf.inference.video.tracks import Moment
+from alpr_tf.synth.traffic import Traffic
+from alpr_tf.video.timeline import Timeline
+from alpr_tf.video.tracks import Moment
 
 BLANK = np.zeros((720, 1280), np.uint8)
 

@@ -16,9 +16,9 @@ from scenes import assert_is_the_car
 import alpr_tf
 from alpr_tf.core.presets import Preset, open_preset
 from alpr_tf.data.labels import read_labels
-from alpr_tf.data.synth.fonts import Fonts
 from alpr_tf.models.spotter import Spotter
 from alpr_tf.models.weights import read_weights
+from alpr_tf.synth.fonts import Fonts
 from alpr_tf.training import clock, stage
 from alpr_tf.training.calibration import calibrate, logistic_regression
 from alpr_tf.training.history import read_history

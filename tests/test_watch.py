@@ -9,7 +9,7 @@ from scenes import scene
 from alpr_tf import AlprError, Plate, PlateReader, WatchList
 from alpr_tf.core.alphabet import Alphabet, edit_distance, fold
 from alpr_tf.core.patterns import Patterns
-from alpr_tf.inference.watch_file import read_watch_file
+from alpr_tf.watch.files import read_watch_file
 
 pytestmark = pytest.mark.usefixtures("in_tmp")
 

@@ -9,12 +9,12 @@ from label_sets import SIZE, ccpd_name, put
 from PIL import Image, ImageDraw
 from scenes import scene
 
-from alpr_tf.core.fonts import bundled_fonts, sized_font
-from alpr_tf.core.images import save_image
 from alpr_tf.data.labels import Sample, write_labels
-from alpr_tf.data.synth.characters import CharacterRenderer
-from alpr_tf.data.synth.photos import render_photos
-from alpr_tf.data.synth.plates import PlateRenderer
+from alpr_tf.io.fonts import bundled_fonts, sized_font
+from alpr_tf.io.images import save_image
+from alpr_tf.synth.characters import CharacterRenderer
+from alpr_tf.synth.photos import render_photos
+from alpr_tf.synth.plates import PlateRenderer
 
 DATASETS = Path(__file__).parents[1] / "datasets"
 CCPD = {

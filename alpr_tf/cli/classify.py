@@ -3,11 +3,12 @@
 import argparse
 import json
 
-from alpr_tf.cli import common
+from alpr_tf.cli.inputs import inputs_of
+from alpr_tf.cli.terminal import complain, no_native_logs, pad, printable, progress, say
 from alpr_tf.core.classifier_config import DEFAULT_CLASSIFIER
-from alpr_tf.core.images import SUFFIXES
 from alpr_tf.inference.classifier import CharacterClassifier
 from alpr_tf.inference.runtimes import RUNTIMES
+from alpr_tf.io.images import SUFFIXES
 
 _WIDTH = 10
 
@@ -31,25 +32,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def open_classifier(args: argparse.Namespace) -> CharacterClassifier:
-    with common.no_native_logs():
+    with no_native_logs():
         return CharacterClassifier(args.model, threads=args.threads, runtime=args.runtime)
 
 
 def run(args: argparse.Namespace) -> int:
     classifier = open_classifier(args)
-    inputs, failed = common.inputs_of(args.paths, SUFFIXES)
+    inputs, failed = inputs_of(args.paths, SUFFIXES)
     if not args.json:
         _row("LABEL", "CONFIDENCE", "SOURCE")
-    for result in common.progress(classifier.classify_many(i.path for i in inputs), len(inputs)):
+    for result in progress(classifier.classify_many(i.path for i in inputs), len(inputs)):
         if args.json:
-            common.say(json.dumps(result.to_dict(), ensure_ascii=False))
+            say(json.dumps(result.to_dict(), ensure_ascii=False))
         elif result.label is not None:
             _row(result.label, f"{result.confidence:.2f}", str(result.source))
         if result.error:
-            common.complain(f"{result.source}: {result.error}")
+            complain(f"{result.source}: {result.error}")
             failed = True
     return int(failed)
 
 
 def _row(*cells: str) -> None:
-    common.say("  ".join(common.pad(common.printable(cell), _WIDTH) for cell in cells).rstrip())
+    say("  ".join(pad(printable(cell), _WIDTH) for cell in cells).rstrip())

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from alpr_tf.cli.common import printable, say
+from alpr_tf.cli.terminal import printable, say
 from alpr_tf.core.errors import AlprError
 from alpr_tf.core.files import is_same_file
 

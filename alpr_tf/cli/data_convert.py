@@ -2,8 +2,8 @@
 
 import argparse
 
-from alpr_tf.cli.common import complain
 from alpr_tf.cli.data_common import DATA_HELP, add_out_arguments, check_not_input, check_out, tell
+from alpr_tf.cli.terminal import complain
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -7,11 +7,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from alpr_tf.cli.common import printable, progress
 from alpr_tf.cli.data_common import DATA_HELP, check_not_input
+from alpr_tf.cli.terminal import printable, progress
 from alpr_tf.core.errors import AlprError
-from alpr_tf.core.images import SUFFIXES, save_image
 from alpr_tf.core.presets import DEFAULT_MODEL, open_preset
+from alpr_tf.io.images import SUFFIXES, save_image
 
 _NAME_WIDTH = 23
 

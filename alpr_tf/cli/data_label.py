@@ -2,16 +2,11 @@
 
 import argparse
 
-from alpr_tf.cli.common import (
-    add_pattern_argument,
-    add_reader_arguments,
-    complain,
-    inputs_of,
-    open_reader,
-    progress,
-)
 from alpr_tf.cli.data_common import add_out_arguments, check_out, tell
-from alpr_tf.core.images import SUFFIXES
+from alpr_tf.cli.inputs import inputs_of
+from alpr_tf.cli.reader_options import add_pattern_argument, add_reader_arguments, open_reader
+from alpr_tf.cli.terminal import complain, progress
+from alpr_tf.io.images import SUFFIXES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

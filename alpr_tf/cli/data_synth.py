@@ -2,8 +2,8 @@
 
 import argparse
 
-from alpr_tf.cli.common import progress
 from alpr_tf.cli.data_common import add_out_arguments, check_out, tell
+from alpr_tf.cli.terminal import progress
 from alpr_tf.core.errors import AlprError
 
 
@@ -37,11 +37,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from alpr_tf.core.images import save_image
     from alpr_tf.data.labels import LABEL_FILE, Sample, write_labels
-    from alpr_tf.data.synth.custom import CustomRenderer
-    from alpr_tf.data.synth.photos import render_photos
-    from alpr_tf.data.synth.plates import PlateRenderer
+    from alpr_tf.io.images import save_image
+    from alpr_tf.synth.custom import CustomRenderer
+    from alpr_tf.synth.photos import render_photos
+    from alpr_tf.synth.plates import PlateRenderer
 
     if args.count < 1:
         raise AlprError(f"--count must be at least 1, not {args.count}")

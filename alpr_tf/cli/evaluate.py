@@ -6,15 +6,9 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 
-from alpr_tf.cli.common import (
-    add_pattern_argument,
-    add_reader_arguments,
-    complain,
-    open_reader,
-    progress,
-    table,
-)
 from alpr_tf.cli.data_common import DATA_HELP, check_not_input
+from alpr_tf.cli.reader_options import add_pattern_argument, add_reader_arguments, open_reader
+from alpr_tf.cli.terminal import complain, progress, table
 from alpr_tf.core.errors import AlprError
 from alpr_tf.core.plate import Plate
 from alpr_tf.core.presets import open_preset

@@ -5,7 +5,7 @@ import json
 from collections import Counter
 
 from alpr_tf.cli.classify import open_classifier
-from alpr_tf.cli.common import complain, table
+from alpr_tf.cli.terminal import complain, table
 from alpr_tf.data.class_folders import read_class_folders
 from alpr_tf.evaluation.characters import CharacterScores, evaluate_characters
 

@@ -2,7 +2,7 @@
 
 import argparse
 
-from alpr_tf.cli.common import no_native_logs, printable, say
+from alpr_tf.cli.terminal import no_native_logs, printable, say
 from alpr_tf.exporters import FORMATS, MAX_PLATES
 
 

@@ -1,5 +1,6 @@
 """Photos' results and vehicles' events as lines of a table, of JSON or of CSV."""
 
+import argparse
 import csv
 import io
 import json
@@ -8,13 +9,22 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
-from alpr_tf.cli.common import pad, printable, say
+from alpr_tf.cli.terminal import pad, printable, say
 from alpr_tf.core.plate import Result
-from alpr_tf.inference.watch import Reading, WatchList
+from alpr_tf.watch.lists import Reading, WatchList
 
 Row = dict[str, Any]
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _WATCH_KEYS = ("match", "plate", "note")
+
+
+def add_output_arguments(parser: argparse.ArgumentParser, each: str) -> None:
+    formats = parser.add_mutually_exclusive_group()
+    for name, text in (("json", f"one JSON line a {each}"), ("csv", "one CSV row a plate")):
+        formats.add_argument(
+            f"--{name}", dest="format", action="store_const", const=name, help=text
+        )
+    parser.set_defaults(format="table")
 
 
 def _csv_line(cells: Iterable[object]) -> str:

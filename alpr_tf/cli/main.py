@@ -11,7 +11,7 @@ from typing import NoReturn
 
 from alpr_tf import __version__
 from alpr_tf.core.errors import AlprError
-from alpr_tf.core.urls import without_secrets
+from alpr_tf.io.urls import without_secrets
 
 _WRONG_USAGE, _INTERRUPTED, _CLOSED_PIPE = 2, 130, 141
 _COMMANDS = ("read", "track", "redact", "classify", "models", "data", "train", "evaluate", "export")

@@ -3,7 +3,7 @@
 import argparse
 import json
 
-from alpr_tf.cli.common import table
+from alpr_tf.cli.terminal import table
 from alpr_tf.core.presets import list_models, open_preset
 
 

@@ -3,34 +3,37 @@
 import argparse
 from pathlib import Path
 
-from alpr_tf.cli import common
-from alpr_tf.cli.formats import PhotoPrinter
+from alpr_tf.cli.formats import PhotoPrinter, add_output_arguments
+from alpr_tf.cli.inputs import inputs_of
+from alpr_tf.cli.reader_options import add_pattern_argument, add_reader_arguments, open_reader
+from alpr_tf.cli.terminal import complain, progress
+from alpr_tf.cli.watch_options import add_watch_arguments, open_watch
 from alpr_tf.core.errors import AlprError
-from alpr_tf.core.images import SUFFIXES, load_image, save_image
-from alpr_tf.core.outputs import OutputFolder
 from alpr_tf.core.plate import Result
-from alpr_tf.inference.watch import WatchList
+from alpr_tf.io.images import SUFFIXES, load_image, save_image
+from alpr_tf.io.outputs import OutputFolder
 
 _ANNOTATED_SUFFIXES = (".jpg", ".jpeg", ".png")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", metavar="PHOTO|FOLDER")
-    common.add_output_arguments(parser, "photo")
+    add_output_arguments(parser, "photo")
+    add_watch_arguments(parser)
     parser.add_argument("--annotate", type=Path, metavar="DIR", help="draw the readings into DIR")
-    common.add_pattern_argument(parser)
-    common.add_reader_arguments(parser)
+    add_pattern_argument(parser)
+    add_reader_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    reader, watch = common.open_reader(args), WatchList(args.watch) if args.watch else None
-    inputs, failed = common.inputs_of(args.paths, SUFFIXES)
+    reader, watch = open_reader(args), open_watch(args)
+    inputs, failed = inputs_of(args.paths, SUFFIXES)
     folder = args.annotate and OutputFolder(args.annotate, inputs, "annotate", _ANNOTATED_SUFFIXES)
     printer = PhotoPrinter(args.format, watch)
-    for result in common.progress(reader.read_many(item.path for item in inputs), len(inputs)):
+    for result in progress(reader.read_many(item.path for item in inputs), len(inputs)):
         printer.print(result)
         if error := result.error or (folder and _annotate(result, folder)):
-            common.complain(f"{result.source}: {error}")
+            complain(f"{result.source}: {error}")
             failed = True
     return int(failed)
 

@@ -4,13 +4,15 @@ import argparse
 from itertools import chain
 from pathlib import Path
 
-from alpr_tf.cli import common
+from alpr_tf.cli.inputs import inputs_of
+from alpr_tf.cli.reader_options import add_reader_arguments, open_reader
+from alpr_tf.cli.terminal import complain, printable, progress, say
 from alpr_tf.core.errors import AlprError, ImageError
-from alpr_tf.core.folders import MEDIA_SUFFIXES, WRITABLE_VIDEO_SUFFIXES, is_video
-from alpr_tf.core.images import MAX_PIXELS, SUFFIXES, count_pixels
-from alpr_tf.core.outputs import OutputFolder
 from alpr_tf.core.parallel import ordered_map
-from alpr_tf.inference.redaction import Redactor
+from alpr_tf.io.folders import MEDIA_SUFFIXES, WRITABLE_VIDEO_SUFFIXES, is_video
+from alpr_tf.io.images import MAX_PIXELS, SUFFIXES, count_pixels
+from alpr_tf.io.outputs import OutputFolder
+from alpr_tf.redaction.photos import Redactor
 
 _KEPT = SUFFIXES | set(WRITABLE_VIDEO_SUFFIXES)
 
@@ -20,12 +22,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--out", type=Path, required=True, metavar="PATH", help="a folder, or one input's new file"
     )
-    common.add_reader_arguments(parser)
+    add_reader_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    redactor = Redactor(common.open_reader(args))
-    inputs, failed = common.inputs_of(args.paths, MEDIA_SUFFIXES)
+    redactor = Redactor(open_reader(args))
+    inputs, failed = inputs_of(args.paths, MEDIA_SUFFIXES)
     folder = None
     if args.out.suffix.lower() not in MEDIA_SUFFIXES or args.out.is_dir():
         folder = OutputFolder(args.out, inputs, "redact", _KEPT)
@@ -43,11 +45,11 @@ def run(args: argparse.Namespace) -> int:
     photos = [source for source in sources if not is_video(source)]
     videos = filter(is_video, sources)
     in_threads = ordered_map(redact, photos, redactor.reader.threads, _pixels, MAX_PIXELS // 2)
-    for message, done in common.progress(chain(in_threads, map(redact, videos)), len(sources)):
+    for message, done in progress(chain(in_threads, map(redact, videos)), len(sources)):
         if done:
-            common.say(common.printable(message))
+            say(printable(message))
         else:
-            common.complain(message)
+            complain(message)
             failed = True
     return int(failed)
 

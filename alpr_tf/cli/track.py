@@ -9,19 +9,21 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from alpr_tf.cli import common
-from alpr_tf.cli.formats import EventPrinter
+from alpr_tf.cli.formats import EventPrinter, add_output_arguments
+from alpr_tf.cli.reader_options import add_pattern_argument, add_reader_arguments, open_reader
+from alpr_tf.cli.terminal import complain
+from alpr_tf.cli.watch_options import add_watch_arguments, open_watch
 from alpr_tf.core.errors import AlprError, VideoError
-from alpr_tf.core.images import save_image
-from alpr_tf.core.urls import is_url
-from alpr_tf.inference.video.events import Event
-from alpr_tf.inference.watch import WatchList
+from alpr_tf.io.images import save_image
+from alpr_tf.io.urls import is_url
+from alpr_tf.video.events import Event
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("source", nargs="?", metavar="VIDEO|URL", help="by default, $ALPR_TF_SOURCE")
-    common.add_output_arguments(parser, "vehicle")
+    add_output_arguments(parser, "vehicle")
+    add_watch_arguments(parser)
     add("--webhook", metavar="URL", help="post each event as JSON; by default, $ALPR_TF_WEBHOOK")
     add("--region", type=region, metavar="X1,Y1,X2,Y2", help="where to look, in pixels or shares")
     add(
@@ -33,8 +35,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--snapshots", type=Path, metavar="DIR", help="save each vehicle's best frame into DIR")
     add("--annotate", type=Path, metavar="VIDEO", help="write a video with the readings drawn in")
-    common.add_pattern_argument(parser)
-    common.add_reader_arguments(parser)
+    add_pattern_argument(parser)
+    add_reader_arguments(parser)
 
 
 def region(text: str) -> list[float]:
@@ -42,15 +44,15 @@ def region(text: str) -> list[float]:
 
 
 def run(args: argparse.Namespace) -> int:
-    from alpr_tf.inference.video.tracker import Tracker
-    from alpr_tf.inference.video.tracking import track
-    from alpr_tf.inference.video.webhook import Webhook
+    from alpr_tf.video.tracker import Tracker
+    from alpr_tf.video.tracking import track
+    from alpr_tf.video.webhook import Webhook
 
     source = args.source or os.environ.get("ALPR_TF_SOURCE")
     url = args.webhook or os.environ.get("ALPR_TF_WEBHOOK")
     if not source:
         raise AlprError("name a video or a stream's URL, or set ALPR_TF_SOURCE")
-    reader, watch = common.open_reader(args), WatchList(args.watch) if args.watch else None
+    reader, watch = open_reader(args), open_watch(args)
     tracker = Tracker(reader, region=args.region, gap=args.gap, snapshots=bool(args.snapshots))
     with ExitStack() as stack:
         stop = stack.enter_context(_stop_on_signal())
@@ -63,7 +65,7 @@ def run(args: argparse.Namespace) -> int:
                 if webhook:
                     webhook.post(row)
         except VideoError as error:
-            common.complain(str(error))
+            complain(str(error))
             return 1
     if stop.is_set() and not is_url(source):  # A stream has no other end; a file is unfinished.
         raise KeyboardInterrupt
@@ -78,7 +80,7 @@ def _snapshot(event: Event, folder: Path | None) -> dict[str, str]:
     try:
         save_image(event.snapshot, file)
     except OSError as error:
-        common.complain(f"{file}: {error.strerror}")
+        complain(f"{file}: {error.strerror}")
         return {}
     return {"snapshot": str(file)}
 

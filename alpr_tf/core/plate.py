@@ -5,6 +5,9 @@ from typing import Any
 
 Point = tuple[float, float]
 
+SURE = 0.9
+"""The confidence from which a reading may open a gate."""
+
 
 @dataclass(frozen=True)
 class Plate:
@@ -12,7 +15,8 @@ class Plate:
 
     `confidence` estimates the chance that the whole text is right. `box` is x1, y1, x2, y2, and
     `corners` run top left, top right, bottom right, bottom left. `hinted` says that a pattern
-    changed the text.
+    changed the text. `formatted` is the text in the groups that the plate shows, such as
+    `ZX T 482`. `partial` says that characters may be cut off or hidden.
     """
 
     text: str
@@ -20,22 +24,38 @@ class Plate:
     box: tuple[float, float, float, float]
     corners: tuple[Point, Point, Point, Point]
     hinted: bool = False
+    formatted: str = ""
+    partial: bool = False
+
+    def __post_init__(self) -> None:
+        if self.formatted.replace(" ", "") != self.text:
+            object.__setattr__(self, "formatted", self.text)
 
     @classmethod
-    def at(cls, corners: Any, text: str, confidence: float, hinted: bool = False) -> "Plate":
+    def at(
+        cls,
+        corners: Any,
+        text: str,
+        confidence: float,
+        hinted: bool = False,
+        formatted: str = "",
+        partial: bool = False,
+    ) -> "Plate":
         """A plate with the corners of an array `(4, 2)`, rounded for printing."""
         a, b, c, d = ((round(x, 1), round(y, 1)) for x, y in corners.tolist())
         xs, ys = zip(a, b, c, d, strict=True)
         box = (min(xs), min(ys), max(xs), max(ys))
-        return cls(text, round(confidence, 4), box, (a, b, c, d), hinted)
+        return cls(text, round(confidence, 4), box, (a, b, c, d), hinted, formatted, partial)
 
     def to_dict(self) -> dict[str, Any]:
+        flags = {"hinted": self.hinted, "partial": self.partial}
         return {
             "text": self.text,
+            "formatted": self.formatted,
             "confidence": self.confidence,
             "box": list(self.box),
             "corners": [list(corner) for corner in self.corners],
-        } | ({"hinted": True} if self.hinted else {})
+        } | {name: True for name, is_set in flags.items() if is_set}
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,11 @@ from zipfile import BadZipFile
 import cv2
 import numpy as np
 
-from alpr_tf.core.characters import SIDE
 from alpr_tf.core.classifier_config import BACKGROUND, MALAYSIAN_CLASSES
 from alpr_tf.core.errors import ImageError, LabelError
-from alpr_tf.core.folders import find_inputs
-from alpr_tf.core.images import load_image
+from alpr_tf.io.characters import SIDE
+from alpr_tf.io.folders import find_inputs
+from alpr_tf.io.images import load_image
 
 PER_CLASS, TRAINING_PER_CLASS = 1016, 850
 CHARS74K_FILE, CIFAR_FILE = "chars74k_fnt_28.npz", "cifar10_sample.npz"

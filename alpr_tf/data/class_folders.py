@@ -9,8 +9,8 @@ from pathlib import Path
 
 from alpr_tf.core.classifier_config import BACKGROUND
 from alpr_tf.core.errors import LabelError
-from alpr_tf.core.folders import find_inputs
 from alpr_tf.data.labels import LABEL_FILE, VALIDATION_SHARE, Label, Sample
+from alpr_tf.io.folders import find_inputs
 
 _ARCHIVE_LITTER = "__MACOSX"
 

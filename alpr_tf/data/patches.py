@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 
 from alpr_tf.core.geometry import intersection
-from alpr_tf.core.images import load_image
 from alpr_tf.data.labels import Sample
+from alpr_tf.io.images import load_image
 
 _HEIGHTS, _SHAPES, _KEPT_HEIGHT = (16, 160), (0.35, 1.2), 64
 

@@ -7,9 +7,9 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageOps
 
 from alpr_tf.core.errors import ImageError
-from alpr_tf.core.images import load_image
 from alpr_tf.data.samples import Label, Sample
-from alpr_tf.data.synth.fonts import font_for
+from alpr_tf.io.fonts import font_for
+from alpr_tf.io.images import load_image
 
 Outline = tuple[np.ndarray, str]
 """Corners `(4, 2)` and their colour."""

@@ -7,7 +7,7 @@ from contextlib import closing
 import simplejpeg
 from PIL import ExifTags, Image
 
-from alpr_tf.core.images import MAX_PIXELS, MAX_SIDE, Photo, load_image
+from alpr_tf.io.images import MAX_PIXELS, MAX_SIDE, Photo, load_image
 
 _HEAD, _TAIL = 4096, 64
 

@@ -7,9 +7,9 @@ from collections.abc import Mapping
 import numpy as np
 from matplotlib.figure import Figure
 
-from alpr_tf.core.characters import load_character
 from alpr_tf.core.classifier_config import BACKGROUND
 from alpr_tf.evaluation.characters import CharacterScores
+from alpr_tf.io.characters import load_character
 
 MOST_MISREAD = 96
 _COLUMNS = 12

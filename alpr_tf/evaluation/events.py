@@ -6,10 +6,10 @@ import numpy as np
 
 from alpr_tf.core.alphabet import edit_distance, fold
 from alpr_tf.data.labels import Label
-from alpr_tf.data.synth.traffic import Traffic
 from alpr_tf.evaluation.metrics import match
-from alpr_tf.inference.video.tracker import Tracker
-from alpr_tf.inference.video.tracks import Moment
+from alpr_tf.synth.traffic import Traffic
+from alpr_tf.video.tracker import Tracker
+from alpr_tf.video.tracks import Moment
 
 
 def score_traffic(tracker: Tracker, traffic: Traffic) -> Counter[str]:

@@ -4,9 +4,9 @@ from collections import Counter
 
 import numpy as np
 
-from alpr_tf.core.images import load_image
 from alpr_tf.data.labels import Sample
-from alpr_tf.inference.redaction import GREY, Redactor
+from alpr_tf.io.images import load_image
+from alpr_tf.redaction.photos import GREY, Redactor
 
 
 def score_redaction(redactor: Redactor, sample: Sample) -> Counter[str]:

@@ -11,8 +11,8 @@ import numpy as np
 
 from alpr_tf.core.errors import ImageError
 from alpr_tf.core.files import atomic
-from alpr_tf.core.images import load_image
 from alpr_tf.data.sheet import Outline, close_up
+from alpr_tf.io.images import load_image
 
 _STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; max-width: 1120px; margin: 2em auto; padding: 0 1em;

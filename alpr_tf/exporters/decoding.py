@@ -1,4 +1,4 @@
-"""Encoded photos to upright pixels in a graph, as `core.images` gives them."""
+"""Encoded photos to upright pixels in a graph, as `io.images` gives them."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from alpr_tf.core.images import MAX_PIXELS, MAX_SIDE
 from alpr_tf.exporters.octets import Octets, split_once
 from alpr_tf.exporters.orientation import EXIF, orientation, upright
+from alpr_tf.io.images import MAX_PIXELS, MAX_SIDE
 
 LUMA = np.array([[0.299], [0.587], [0.114]], np.float32)
 _START_OF_SCAN, _END_OF_IMAGE = 0xFFDA, b"\xff\xd9"

@@ -9,7 +9,6 @@ from typing import Any
 import tensorflow as tf
 from keras import ops
 
-from alpr_tf.core import characters
 from alpr_tf.core.alphabet import BLANK
 from alpr_tf.core.geometry import enclosing_box
 from alpr_tf.exporters.frozen import frozen
@@ -17,6 +16,7 @@ from alpr_tf.exporters.loops import each, falling_order, rows_at, rows_where
 from alpr_tf.exporters.resampling import size_of
 from alpr_tf.exporters.spotting import GraphSpotting
 from alpr_tf.exporters.texts import text_probability
+from alpr_tf.io import characters
 from alpr_tf.layers.ctc import best_path
 from alpr_tf.models.base import ZooModel
 

@@ -11,6 +11,7 @@ from alpr_tf.core.cells import cell_centres, cell_corners, fuse
 from alpr_tf.core.config import SpotterConfig
 from alpr_tf.core.geometry import UNIT, with_margin
 from alpr_tf.core.perspective import through_unit_square
+from alpr_tf.core.plate import SURE
 from alpr_tf.core.resample import CROP_MARGIN, CROP_SIZE, detector_size
 from alpr_tf.exporters.loops import each, falling_order, rows_at, rows_where
 from alpr_tf.exporters.resampling import crop_plate, shrink, size_of
@@ -132,7 +133,7 @@ class GraphSpotting:
             (0, reading),
         )
         return tf.cond(
-            centred.probability < rules.SURE, lambda: self._weighed(image, centred), lambda: centred
+            centred.probability < SURE, lambda: self._weighed(image, centred), lambda: centred
         )
 
     def _weighed(self, image: Any, first: _Reading) -> _Reading:

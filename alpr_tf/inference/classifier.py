@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 
-from alpr_tf.core.characters import SIDE, frame_all, load_character
 from alpr_tf.core.classifier_config import DEFAULT_CLASSIFIER, ClassifierConfig
 from alpr_tf.core.errors import AlprError, ImageError, PresetError
-from alpr_tf.core.images import Source
 from alpr_tf.core.parallel import ordered_map
 from alpr_tf.core.presets import ModelName, Preset, open_preset
 from alpr_tf.inference.runtimes import RUNTIMES
+from alpr_tf.io.characters import SIDE, frame_all, load_character
+from alpr_tf.io.images import Source
 
 _JOB = 256
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image, ImageDraw
 
-from alpr_tf.core.fonts import bundled_fonts, font_characters, sized_font
 from alpr_tf.core.plate import Plate
+from alpr_tf.io.fonts import bundled_fonts, font_characters, sized_font
 
 _COLOUR = (60, 230, 110)
 

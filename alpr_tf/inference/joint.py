@@ -9,11 +9,11 @@ from alpr_tf.core.alphabet import Alphabet
 from alpr_tf.core.ctc import emissions, softmax, text_probability
 from alpr_tf.core.errors import AlprError
 from alpr_tf.core.geometry import box_corners
-from alpr_tf.core.images import Mode
 from alpr_tf.core.joint_config import JointConfig
 from alpr_tf.core.patterns import Patterns
 from alpr_tf.core.plate import Plate
 from alpr_tf.core.presets import Preset
+from alpr_tf.io.images import Mode
 
 _SIDES = range(32, 4097)
 

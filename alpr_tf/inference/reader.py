@@ -7,13 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from alpr_tf.core.errors import AlprError, ImageError
-from alpr_tf.core.images import Mode, Photo, Source, load_image
 from alpr_tf.core.parallel import ordered_map
 from alpr_tf.core.plate import Plate, Result
 from alpr_tf.core.presets import DEFAULT_MODEL, ModelName, open_preset
 from alpr_tf.inference.joint import JointReading, with_protocol
 from alpr_tf.inference.runtimes import RUNTIMES, load_networks
 from alpr_tf.inference.spotting import Spotting
+from alpr_tf.io.images import Mode, Photo, Source, load_image
 
 READ_AHEAD_PIXELS = 100_000_000
 _READ_AHEAD_PHOTOS = 128

@@ -15,7 +15,6 @@ from alpr_tf.core.geometry import UNIT, area, enclosing_box, intersection
 from alpr_tf.core.resample import CROP_MARGIN
 
 MAX_CELLS = 2048
-SURE = 0.9
 DOUBT = 1.0
 MOVES = 2
 THIRD_MARGIN = (0.03, 0.08)

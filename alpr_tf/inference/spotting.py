@@ -12,7 +12,7 @@ from alpr_tf.core.config import SpotterConfig
 from alpr_tf.core.ctc import emissions, softmax, text_probability
 from alpr_tf.core.geometry import UNIT, homography, image_corners, project, with_margin
 from alpr_tf.core.patterns import Patterns
-from alpr_tf.core.plate import Plate
+from alpr_tf.core.plate import SURE, Plate
 from alpr_tf.core.resample import CROP_MARGIN, crop_plate, detector_size, shrink
 from alpr_tf.inference import rules
 from alpr_tf.inference.rules import logit
@@ -141,7 +141,7 @@ class Spotting:
             for candidate, _ in views:
                 candidate.looks.clear()
             self.look(views)
-        unsure = [c for c in hopeful if c.probability < rules.SURE]
+        unsure = [c for c in hopeful if c.probability < SURE]
         self.look([(c, c.outline) for c in unsure])
         torn = [c for c in unsure if not np.array_equal(c.looks[0].classes, c.looks[1].classes)]
         self.look([(c, with_margin(c.looks[0].corners, rules.THIRD_MARGIN)) for c in torn])

@@ -5,8 +5,8 @@ from typing import Any
 import keras
 from keras import layers
 
-from alpr_tf.core.characters import SIDE
 from alpr_tf.core.classifier_config import ClassifierConfig
+from alpr_tf.io.characters import SIDE
 from alpr_tf.models.base import ZooModel
 
 CLASS_LAYER = "classes"

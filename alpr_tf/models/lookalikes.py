@@ -8,11 +8,11 @@ import keras
 import numpy as np
 
 from alpr_tf.core.alphabet import DIGITS, LETTERS
-from alpr_tf.core.fonts import bundled_fonts, font_characters
 from alpr_tf.core.resample import crop_plate
-from alpr_tf.data.synth.fonts import glyph
-from alpr_tf.data.synth.paste import outline_of
-from alpr_tf.data.synth.plates import PlateRenderer
+from alpr_tf.io.fonts import bundled_fonts, font_characters
+from alpr_tf.synth.fonts import glyph
+from alpr_tf.synth.paste import outline_of
+from alpr_tf.synth.plates import PlateRenderer
 
 _HANDICAP = 4.0  # Taken off a new character's logit, so that it wins nowhere until it is taught.
 _GRID, _NEARLY = (8, 12), 0.28

@@ -10,15 +10,15 @@ import cv2
 import numpy as np
 import tensorflow as tf
 
-from alpr_tf.core.characters import SIDE, frame_all, load_character
 from alpr_tf.core.classifier_config import BACKGROUND, ClassifierConfig
 from alpr_tf.core.errors import AlprError, ImageError, LabelError
 from alpr_tf.data.class_folders import class_of, read_class_folders, split_classes
 from alpr_tf.data.labels import Sample
-from alpr_tf.data.synth.camera import photograph
-from alpr_tf.data.synth.characters import CharacterRenderer, can_render
-from alpr_tf.data.synth.fonts import Fonts
+from alpr_tf.io.characters import SIDE, frame_all, load_character
 from alpr_tf.models.base import ZooModel
+from alpr_tf.synth.camera import photograph
+from alpr_tf.synth.characters import CharacterRenderer, can_render
+from alpr_tf.synth.fonts import Fonts
 
 _BACKGROUND_SHARE = 0.15
 

@@ -15,11 +15,11 @@ from alpr_tf.core.alphabet import Alphabet
 from alpr_tf.core.resample import shrink
 from alpr_tf.data.checks import MAX_TEXT, check_samples
 from alpr_tf.data.labels import Label, Sample
-from alpr_tf.data.synth.fonts import Fonts
-from alpr_tf.data.synth.paste import backdrop
-from alpr_tf.data.synth.plates import Piece, PlateRenderer
-from alpr_tf.data.synth.signs import render_sign
 from alpr_tf.pipelines.pictures import Shelf, cut_out, reduced_image, reduced_sample
+from alpr_tf.synth.fonts import Fonts
+from alpr_tf.synth.paste import backdrop
+from alpr_tf.synth.plates import Piece, PlateRenderer
+from alpr_tf.synth.signs import render_sign
 
 __all__ = [
     "MAX_TEXT",

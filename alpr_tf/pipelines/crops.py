@@ -19,10 +19,10 @@ from alpr_tf.core.geometry import (
 )
 from alpr_tf.core.resample import CROP_MARGIN, CROP_SIZE, crop_plate, shrink, stretch, warp
 from alpr_tf.data.labels import Label
-from alpr_tf.data.synth.camera import bend, chip, glare, photograph
-from alpr_tf.data.synth.paste import outline_of, random_pose
-from alpr_tf.data.synth.plates import Piece
 from alpr_tf.pipelines.corpus import MAX_TEXT, Corpus
+from alpr_tf.synth.camera import bend, chip, glare, photograph
+from alpr_tf.synth.paste import outline_of, random_pose
+from alpr_tf.synth.plates import Piece
 
 Example = dict[str, np.ndarray | float]
 

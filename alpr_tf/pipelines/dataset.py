@@ -9,13 +9,13 @@ import tensorflow as tf
 
 from alpr_tf.core.alphabet import Alphabet
 from alpr_tf.core.errors import AlprError, LabelError
-from alpr_tf.data.synth.fonts import Fonts
 from alpr_tf.models.base import ZooModel
 from alpr_tf.pipelines.batches import Batch
 from alpr_tf.pipelines.characters import character_dataset
 from alpr_tf.pipelines.corpus import Corpus
 from alpr_tf.pipelines.feeds import Feed
 from alpr_tf.pipelines.sources import Data, Place, read_data, split_data
+from alpr_tf.synth.fonts import Fonts
 
 
 def load_dataset(

@@ -23,12 +23,12 @@ from alpr_tf.core.geometry import (
 from alpr_tf.core.joint_config import BUCKET, JointConfig
 from alpr_tf.core.resample import warp
 from alpr_tf.data.labels import Label, Sample
-from alpr_tf.data.synth.camera import photograph
-from alpr_tf.data.synth.paste import backdrop, footprint, outline_of, paste, random_pose
-from alpr_tf.data.synth.plates import Piece
 from alpr_tf.pipelines.batches import Batch
 from alpr_tf.pipelines.corpus import MAX_TEXT, Corpus
 from alpr_tf.pipelines.pictures import reduced_image
+from alpr_tf.synth.camera import photograph
+from alpr_tf.synth.paste import backdrop, footprint, outline_of, paste, random_pose
+from alpr_tf.synth.plates import Piece
 
 _PLATES_A_WINDOW = 5
 _WIDTHS = (44, 230, 105)  # The least, the most and the commonest, in pixels.

@@ -12,10 +12,10 @@ import cv2
 import numpy as np
 
 from alpr_tf.core.errors import ImageError
-from alpr_tf.core.images import Mode, load_image
 from alpr_tf.core.resample import shrink
 from alpr_tf.data.labels import Label, Sample
-from alpr_tf.data.synth.plates import Piece
+from alpr_tf.io.images import Mode, load_image
+from alpr_tf.synth.plates import Piece
 
 _LARGEST_SCENE = 2_100_000
 _WIDEST_PLATE = 256

@@ -19,11 +19,11 @@ from alpr_tf.core.geometry import (
 )
 from alpr_tf.core.resample import warp
 from alpr_tf.data.labels import Sample
-from alpr_tf.data.synth.camera import photograph
-from alpr_tf.data.synth.paste import backdrop, footprint, outline_of, paste, random_pose
-from alpr_tf.data.synth.plates import Piece
 from alpr_tf.pipelines.corpus import Corpus
 from alpr_tf.pipelines.crops import Example
+from alpr_tf.synth.camera import photograph
+from alpr_tf.synth.paste import backdrop, footprint, outline_of, paste, random_pose
+from alpr_tf.synth.plates import Piece
 
 WINDOW = (320, 256)
 _MAX_PLATES = 16

@@ -8,12 +8,12 @@ import numpy as np
 
 from alpr_tf.core.alphabet import fold
 from alpr_tf.core.errors import ImageError
-from alpr_tf.core.images import load_image
 from alpr_tf.core.resample import shrink
 from alpr_tf.data.labels import Sample
-from alpr_tf.data.synth.camera import photograph
 from alpr_tf.evaluation.metrics import match
 from alpr_tf.inference.spotting import Spotting
+from alpr_tf.io.images import load_image
+from alpr_tf.synth.camera import photograph
 
 _PRIOR_WEIGHT = np.array([20.0, 200.0, 3.0])
 

@@ -7,10 +7,10 @@ import keras
 
 from alpr_tf.core.alphabet import Alphabet
 from alpr_tf.data.labels import Sample
-from alpr_tf.data.synth.fonts import Fonts
 from alpr_tf.models.base import ZooModel
 from alpr_tf.pipelines.corpus import Corpus
 from alpr_tf.pipelines.joint import joint_batches
+from alpr_tf.synth.fonts import Fonts
 from alpr_tf.training.muon import ConvolutionMuon
 
 STEPS_AN_EPOCH = 250

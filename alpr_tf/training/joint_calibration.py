@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from alpr_tf.core.geometry import enclosing_box, iou
-from alpr_tf.core.images import load_image
 from alpr_tf.core.joint_config import JointConfig
 from alpr_tf.core.presets import Preset
 from alpr_tf.data.labels import Sample
 from alpr_tf.evaluation.metrics import MATCH_IOU
+from alpr_tf.io.images import load_image
 from alpr_tf.models.registry import load_model
 
 _THRESHOLDS = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)

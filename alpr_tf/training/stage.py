@@ -10,11 +10,11 @@ import keras
 from alpr_tf.core.alphabet import Alphabet
 from alpr_tf.core.presets import WEIGHTS
 from alpr_tf.data.labels import Sample
-from alpr_tf.data.synth.fonts import Fonts
 from alpr_tf.models.spotter import Spotter
 from alpr_tf.models.weights import assign_weights, read_weights, save_weights
 from alpr_tf.pipelines.batches import forked_batches, training_batches
 from alpr_tf.pipelines.corpus import Corpus
+from alpr_tf.synth.fonts import Fonts
 from alpr_tf.training.clock import CHECKPOINT, Clock
 from alpr_tf.training.muon import ConvolutionMuon
 

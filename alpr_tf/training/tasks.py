@@ -20,7 +20,6 @@ from alpr_tf.core.errors import LabelError
 from alpr_tf.core.presets import Preset
 from alpr_tf.data.class_folders import class_of, split_classes
 from alpr_tf.data.labels import Sample
-from alpr_tf.data.synth.fonts import Fonts
 from alpr_tf.evaluation.characters import evaluate_characters
 from alpr_tf.evaluation.metrics import ALL, score
 from alpr_tf.inference.classifier import CharacterClassifier
@@ -34,6 +33,7 @@ from alpr_tf.pipelines.corpus import Corpus, checked_pixels
 from alpr_tf.pipelines.dataset import as_dataset, check_usable, dealt, distributed, load_dataset
 from alpr_tf.pipelines.feeds import Feed
 from alpr_tf.pipelines.sources import split_data
+from alpr_tf.synth.fonts import Fonts
 from alpr_tf.training.calibration import calibrate
 from alpr_tf.training.cluster import Cluster, has_gpu
 from alpr_tf.training.options import Options, Scores

@@ -8,9 +8,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from alpr_tf.core.images import load_image
 from alpr_tf.data.formats.tree import Tree, stem
 from alpr_tf.data.samples import Label, Sample, plate_box
+from alpr_tf.io.images import load_image
 
 _LEAST_WIDTH, _LEAST_HEIGHT, _LEAST_FILL = 40, 10, 0.7
 

@@ -10,9 +10,9 @@ from functools import cached_property
 from pathlib import Path
 
 from alpr_tf.core.errors import ImageError, LabelError
-from alpr_tf.core.folders import OUTPUT_MARKER
-from alpr_tf.core.images import SUFFIXES
 from alpr_tf.data.samples import Problem
+from alpr_tf.io.folders import OUTPUT_MARKER
+from alpr_tf.io.images import SUFFIXES
 
 LABEL_FILE = "labels.jsonl"
 _LABEL_FOLDER = re.compile(r"ann(ot.*|s)?|labels?|xmls?|jsons?|csvs?|meta.*", re.IGNORECASE)

@@ -10,11 +10,11 @@ from typing import Any
 import tensorflow_datasets as tfds
 
 from alpr_tf.core.classifier_config import MALAYSIAN_CLASSES
-from alpr_tf.core.images import load_image
 from alpr_tf.data.chars74k import TRAINING_PER_CLASS
 from alpr_tf.data.formats.tree import Tree
-from alpr_tf.data.synth.characters import CharacterRenderer
+from alpr_tf.io.images import load_image
 from alpr_tf.pipelines.tfds.base import AlprBuilder, Examples, RenderedConfig
+from alpr_tf.synth.characters import CharacterRenderer
 
 _FONT_PICTURE = re.compile(r"Fnt[/\\]Sample(\d{3})[/\\]img\1-(\d{5})\.png$")
 

@@ -13,14 +13,14 @@ import simplejpeg
 import tensorflow_datasets as tfds
 from PIL import ExifTags, Image
 
-from alpr_tf.core.images import load_image
 from alpr_tf.data.checks import check_samples
 from alpr_tf.data.formats import aolp, ccpd, pku, sidecars
 from alpr_tf.data.formats.tree import Tree, read_text
 from alpr_tf.data.samples import Label, Sample, raise_faults
-from alpr_tf.data.synth.photos import render_photos
-from alpr_tf.data.synth.plates import PlateRenderer
+from alpr_tf.io.images import load_image
 from alpr_tf.pipelines.tfds.base import AlprBuilder, Examples, RenderedConfig
+from alpr_tf.synth.photos import render_photos
+from alpr_tf.synth.plates import PlateRenderer
 
 _CCPD_SPLITS = {"train": "train", "val": "validation", "test": "test"}
 

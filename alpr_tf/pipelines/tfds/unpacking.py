@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from alpr_tf.core.errors import AlprError
-from alpr_tf.core.images import save_image
 from alpr_tf.data.labels import Label, Sample, write_labels
 from alpr_tf.data.samples import plate_text
+from alpr_tf.io.images import save_image
 
 
 def unpack(dataset: Any, folder: str | os.PathLike[str]) -> Path:

@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import keras
 
-from alpr_tf.core.characters import frame_all
 from alpr_tf.core.classifier_config import ClassifierConfig
 from alpr_tf.data.labels import Sample
-from alpr_tf.data.synth.characters import CharacterRenderer
 from alpr_tf.exporters.litert import to_int8
+from alpr_tf.io.characters import frame_all
 from alpr_tf.models.base import ZooModel
 from alpr_tf.pipelines.characters import load_pictures, rendered_batch
+from alpr_tf.synth.characters import CharacterRenderer
 
 _EXAMPLES = 256
 

@@ -8,10 +8,10 @@ from PIL import Image, ImageDraw
 
 from alpr_tf.core.alphabet import DIGITS, LETTERS
 from alpr_tf.data.labels import Label
-from alpr_tf.data.synth.fonts import Fonts, lettering
-from alpr_tf.data.synth.ornaments import any_colour, made_up_word
-from alpr_tf.data.synth.plates import Piece
-from alpr_tf.data.synth.styles import BLACK, GREY, WHITE, random_colours
+from alpr_tf.synth.fonts import Fonts, lettering
+from alpr_tf.synth.ornaments import any_colour, made_up_word
+from alpr_tf.synth.plates import Piece
+from alpr_tf.synth.styles import BLACK, GREY, WHITE, random_colours
 
 _WORDS = (
     "STOP", "EXIT", "ONE WAY", "NO PARKING", "PARKING", "TAXI", "POLICE", "OPEN", "CLOSED", "SALE",

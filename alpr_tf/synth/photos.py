@@ -9,9 +9,9 @@ import numpy as np
 
 from alpr_tf.core.geometry import enclosing_box, side_lengths
 from alpr_tf.data.samples import Label
-from alpr_tf.data.synth.camera import photograph
-from alpr_tf.data.synth.paste import backdrop, outline_of, paste, random_pose
-from alpr_tf.data.synth.plates import PlateRenderer
+from alpr_tf.synth.camera import photograph
+from alpr_tf.synth.paste import backdrop, outline_of, paste, random_pose
+from alpr_tf.synth.plates import PlateRenderer
 
 SCENE_SIZE = (640, 480)
 RENDERED = "rendered"

@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 
 from alpr_tf.core.geometry import enclosing_box, side_lengths
-from alpr_tf.data.synth import camera
-from alpr_tf.data.synth.paste import backdrop, outline_of, paste, random_pose
-from alpr_tf.data.synth.plates import Piece, PlateRenderer
+from alpr_tf.synth import camera
+from alpr_tf.synth.paste import backdrop, outline_of, paste, random_pose
+from alpr_tf.synth.plates import Piece, PlateRenderer
 
 SIZE = (640, 360)
 

@@ -16,12 +16,12 @@ from alpr_tf.core.files import is_same_file
 from alpr_tf.core.plate import Plate
 from alpr_tf.inference.drawing import draw_plates
 from alpr_tf.inference.reader import PlateReader
-from alpr_tf.inference.video.events import Event
-from alpr_tf.inference.video.live import live_frames
-from alpr_tf.inference.video.sources import Frame, Unreachable, Video
-from alpr_tf.inference.video.tracker import Tracker
-from alpr_tf.inference.video.tracks import Moment
-from alpr_tf.inference.video.writer import write_video
+from alpr_tf.video.events import Event
+from alpr_tf.video.live import live_frames
+from alpr_tf.video.sources import Frame, Unreachable, Video
+from alpr_tf.video.tracker import Tracker
+from alpr_tf.video.tracks import Moment
+from alpr_tf.video.writer import write_video
 
 _QUIET_BEATS = 8
 _log = logging.getLogger(__name__)

@@ -40,3 +40,29 @@ def font_characters(file: Path) -> frozenset[str]:
 
 def sized_font(file: Path, size: int) -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(file, size, _face_index(file), layout_engine=ImageFont.Layout.BASIC)
+
+
+@cache
+def coverage(file: Path) -> frozenset[str]:
+    """A font's characters. None for a damaged file, on which fontTools raises nearly any type."""
+    try:
+        sized_font(file, 16)
+        return font_characters(file)
+    except Exception:
+        return frozenset()
+
+
+@cache
+def system_fonts() -> list[Path]:
+    from matplotlib.font_manager import findSystemFonts
+
+    return sorted(map(Path, findSystemFonts()))
+
+
+@cache
+def font_for(character: str, size: int) -> ImageFont.FreeTypeFont:
+    """A bundled font that has `character`, or else one of the system's, or else any."""
+    for files in (bundled_fonts, system_fonts):
+        if found := next((file for file in files() if character in coverage(file)), None):
+            return sized_font(found, size)
+    return sized_font(bundled_fonts()[0], size)

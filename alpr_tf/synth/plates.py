@@ -11,10 +11,10 @@ from PIL import Image, ImageDraw
 from alpr_tf.core.alphabet import PROVINCES, Alphabet
 from alpr_tf.core.geometry import box_corners
 from alpr_tf.data.labels import Label
-from alpr_tf.data.synth import ornaments
-from alpr_tf.data.synth.fonts import Face, Fonts, glyph
-from alpr_tf.data.synth.ornaments import Area, any_colour, mix, stamp
-from alpr_tf.data.synth.styles import (
+from alpr_tf.synth import ornaments
+from alpr_tf.synth.fonts import Face, Fonts, glyph
+from alpr_tf.synth.ornaments import Area, any_colour, mix, stamp
+from alpr_tf.synth.styles import (
     BLACK,
     BLUE,
     GREY,

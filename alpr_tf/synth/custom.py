@@ -12,13 +12,13 @@ from PIL import Image, ImageColor
 
 from alpr_tf.core.alphabet import DIGITS, LETTERS
 from alpr_tf.core.errors import AlprError
-from alpr_tf.core.fonts import bundled_fonts, sized_font
 from alpr_tf.data.checks import MAX_TEXT
 from alpr_tf.data.samples import plate_text
-from alpr_tf.data.synth.fonts import Face, Fonts, coverage, font_files, glyph, system_fonts
-from alpr_tf.data.synth.ornaments import Area, stamp
-from alpr_tf.data.synth.plates import Drawing, PlateRenderer
-from alpr_tf.data.synth.styles import SEPARATORS, Colour, Style, Token
+from alpr_tf.io.fonts import bundled_fonts, coverage, sized_font, system_fonts
+from alpr_tf.synth.fonts import Face, Fonts, font_files, glyph
+from alpr_tf.synth.ornaments import Area, stamp
+from alpr_tf.synth.plates import Drawing, PlateRenderer
+from alpr_tf.synth.styles import SEPARATORS, Colour, Style, Token
 
 _DEFAULT_PATTERNS = ("LL DDD LL", "LLL-DDDD", "DDDD LLL", "L DDD LL", "DD LL DDD")
 _POSITION = re.compile(r"\[([^\[\]]*)\]|(.)", re.DOTALL)

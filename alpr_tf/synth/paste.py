@@ -8,7 +8,7 @@ import numpy as np
 
 from alpr_tf.core.geometry import UNIT, box_corners, homography, image_corners, project
 from alpr_tf.core.resample import warp
-from alpr_tf.data.synth.plates import Piece
+from alpr_tf.synth.plates import Piece
 
 
 def outline_of(piece: Piece) -> np.ndarray:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from alpr_tf.core.errors import AlprError
-from alpr_tf.core.folders import MEDIA_SUFFIXES, OUTPUT_MARKER, Input, is_video
+from alpr_tf.io.folders import MEDIA_SUFFIXES, OUTPUT_MARKER, Input, is_video
 
 
 class OutputFolder:

@@ -9,9 +9,9 @@ from typing import Literal, Protocol
 
 from alpr_tf.core.alphabet import edit_distance, fold
 from alpr_tf.core.errors import AlprError
-from alpr_tf.inference.watch_file import read_watch_file
+from alpr_tf.core.plate import SURE
+from alpr_tf.watch.files import read_watch_file
 
-SURE = 0.9
 _log = logging.getLogger(__name__)
 
 

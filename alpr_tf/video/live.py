@@ -10,7 +10,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from alpr_tf.core.errors import VideoError
-from alpr_tf.inference.video.sources import Frame, Video
+from alpr_tf.video.sources import Frame, Video
 
 FIRST_PAUSE, LONGEST_PAUSE = 0.5, 30.0
 _BACKLOG_SECONDS, _BACKLOG_FRAMES = 0.5, 8

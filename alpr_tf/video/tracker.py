@@ -6,12 +6,12 @@ from dataclasses import replace
 from datetime import datetime
 
 from alpr_tf.core.errors import AlprError
-from alpr_tf.core.images import Source, load_image
-from alpr_tf.core.plate import Plate
+from alpr_tf.core.plate import SURE, Plate
 from alpr_tf.inference.reader import PlateReader
-from alpr_tf.inference.video.events import Event
-from alpr_tf.inference.video.timeline import Timeline
-from alpr_tf.inference.video.tracks import SURE, Moment, Track, centre
+from alpr_tf.io.images import Source, load_image
+from alpr_tf.video.events import Event
+from alpr_tf.video.timeline import Timeline
+from alpr_tf.video.tracks import Moment, Track, centre
 
 _GLIMPSE = 0.19
 _LONGEST_WAIT = 5.0

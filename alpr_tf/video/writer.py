@@ -11,8 +11,8 @@ from av.container import OutputContainer
 
 from alpr_tf.core.errors import AlprError, VideoError
 from alpr_tf.core.files import atomic
-from alpr_tf.core.folders import WRITABLE_VIDEO_SUFFIXES
-from alpr_tf.inference.video.sources import Frame, reason
+from alpr_tf.io.folders import WRITABLE_VIDEO_SUFFIXES
+from alpr_tf.video.sources import Frame, reason
 
 _TICK = Fraction(1, 90_000)
 

@@ -11,8 +11,8 @@ import numpy as np
 from av.container import InputContainer
 
 from alpr_tf.core.errors import VideoError
-from alpr_tf.core.urls import is_url, without_secrets
-from alpr_tf.inference.video.timeline import Timeline
+from alpr_tf.io.urls import is_url, without_secrets
+from alpr_tf.video.timeline import Timeline
 
 SILENCE_SECONDS = 10.0
 _SCHEMES = ("rtsp", "rtsps", "http", "https")

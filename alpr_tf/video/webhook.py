@@ -13,7 +13,7 @@ from typing import Any
 from urllib.parse import unquote, urlsplit, urlunsplit
 
 from alpr_tf.core.errors import AlprError
-from alpr_tf.core.urls import without_secrets
+from alpr_tf.io.urls import without_secrets
 
 _log = logging.getLogger(__name__)
 

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 from pathlib import Path
 
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
 from alpr_tf.core.errors import AlprError
-from alpr_tf.core.fonts import bundled_fonts, font_characters, sized_font
-from alpr_tf.data.synth.strokes import StrokeFace
+from alpr_tf.io.fonts import bundled_fonts, font_characters, sized_font
+from alpr_tf.synth.strokes import StrokeFace
 
 Face = Path | int
 """A font file, or the seed of a stroke face."""
@@ -42,32 +42,6 @@ def glyph(face: Face, character: str) -> Image.Image:
         mask = lettering(face, character, 96)
     width = max(1, round(mask.width * _GLYPH_HEIGHT / mask.height))
     return mask.resize((width, _GLYPH_HEIGHT), Image.Resampling.BILINEAR)
-
-
-@cache
-def coverage(file: Path) -> frozenset[str]:
-    """A font's characters. None for a damaged file, on which fontTools raises nearly any type."""
-    try:
-        sized_font(file, _GLYPH_HEIGHT)
-        return font_characters(file)
-    except Exception:
-        return frozenset()
-
-
-@cache
-def system_fonts() -> list[Path]:
-    from matplotlib.font_manager import findSystemFonts
-
-    return sorted(map(Path, findSystemFonts()))
-
-
-@cache
-def font_for(character: str, size: int) -> ImageFont.FreeTypeFont:
-    """A bundled font that has `character`, or else one of the system's, or else any."""
-    for files in (bundled_fonts, system_fonts):
-        if found := next((file for file in files() if character in coverage(file)), None):
-            return _font(found, size)
-    return _font(bundled_fonts()[0], size)
 
 
 def font_files(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:

@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 
 from alpr_tf.core.classifier_config import ClassifierConfig
-from alpr_tf.core.images import Source, load_image
+from alpr_tf.io.images import Source, load_image
 
 SIDE = 28
 MAX_SIDE = 448

@@ -10,10 +10,10 @@ import cv2
 import numpy as np
 
 from alpr_tf.core.classifier_config import BACKGROUND
-from alpr_tf.core.fonts import bundled_fonts, font_characters
-from alpr_tf.data.synth.camera import photograph
-from alpr_tf.data.synth.fonts import Face, Fonts, glyph
-from alpr_tf.data.synth.strokes import SKELETONS
+from alpr_tf.io.fonts import bundled_fonts, font_characters
+from alpr_tf.synth.camera import photograph
+from alpr_tf.synth.fonts import Face, Fonts, glyph
+from alpr_tf.synth.strokes import SKELETONS
 
 _PAD = 6
 _NEIGHBOURS = tuple(SKELETONS)

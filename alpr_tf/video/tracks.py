@@ -10,11 +10,11 @@ import numpy as np
 
 from alpr_tf.core.alphabet import edit_distance, fold
 from alpr_tf.core.geometry import box_corners
-from alpr_tf.core.plate import Plate
+from alpr_tf.core.plate import SURE, Plate
 from alpr_tf.core.resample import warp
-from alpr_tf.inference.video.events import Event, Vote
+from alpr_tf.video.events import Event, Vote
 
-SURE, _UNSURE = 0.9, 0.6
+_UNSURE = 0.6
 _STEP = 0.15
 """A move of this many plate widths is more than the jitter of a standing plate."""
 

@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw
 
-from alpr_tf.data.synth.fonts import Face, Fonts, glyph, lettering
-from alpr_tf.data.synth.styles import Colour
+from alpr_tf.synth.fonts import Face, Fonts, glyph, lettering
+from alpr_tf.synth.styles import Colour
 
 Area = tuple[float, float, float, float]
 

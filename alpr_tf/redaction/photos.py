@@ -10,12 +10,12 @@ import numpy as np
 
 from alpr_tf.core.errors import AlprError, ImageError
 from alpr_tf.core.files import is_same_file
-from alpr_tf.core.folders import is_video
 from alpr_tf.core.geometry import area, enclosing_box, intersection, with_margin
-from alpr_tf.core.images import Source, load_image, save_image
 from alpr_tf.core.parallel import ordered_map
 from alpr_tf.inference.reader import READ_AHEAD_PIXELS, PlateReader
 from alpr_tf.inference.spotting import Spotting
+from alpr_tf.io.folders import is_video
+from alpr_tf.io.images import Source, load_image, save_image
 
 _MARGIN, _DOUBTFUL_MARGIN = (0.08, 0.18), (0.16, 0.35)
 _SMALL = 0.012
@@ -90,9 +90,9 @@ class Redactor:
 
     def _redact_video(self, source: Path, target: Path) -> int:
         """Two passes, so that a plate is covered before the frame in which it is first found."""
-        from alpr_tf.inference.video.covers import bridge
-        from alpr_tf.inference.video.sources import Video
-        from alpr_tf.inference.video.writer import write_video
+        from alpr_tf.redaction.covers import bridge
+        from alpr_tf.video.sources import Video
+        from alpr_tf.video.writer import write_video
 
         times: list[float] = []
 

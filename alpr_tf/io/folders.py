@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from alpr_tf.core.images import SUFFIXES
+from alpr_tf.io.images import SUFFIXES
 
 WRITABLE_VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv", ".ts")
 VIDEO_SUFFIXES = frozenset(

@@ -1,0 +1,20 @@
+"""The files that a command is to work on."""
+
+from collections.abc import Sequence
+
+from alpr_tf.cli.terminal import complain
+from alpr_tf.core.errors import AlprError
+from alpr_tf.io.folders import Input, find_inputs
+from alpr_tf.io.urls import is_url, without_secrets
+
+
+def inputs_of(paths: Sequence[str], suffixes: frozenset[str]) -> tuple[list[Input], bool]:
+    """The files to work on, and whether a folder held none, which is reported."""
+    for url in filter(is_url, paths):
+        raise AlprError(f"{without_secrets(url)} is a URL; only track reads those")
+    inputs = list(find_inputs(paths, suffixes))
+    fruitful = {item.root or item.path for item in inputs}
+    empty = [path for path in paths if path not in fruitful]
+    for folder in empty:
+        complain(f"{folder}: no photos in this folder")
+    return inputs, bool(empty)

@@ -1,0 +1,1 @@
+"""Images, tables, folders, outputs and URLs."""

@@ -1,0 +1,1 @@
+"""Covering plates in photos and video."""

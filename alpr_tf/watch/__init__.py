@@ -1,0 +1,1 @@
+"""Lists of plates, and matching readings against them."""
