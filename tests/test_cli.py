@@ -90,8 +90,8 @@ def test_odd_names_and_links(car):
 
 
 def test_annotate_mirrors_folders_and_is_never_read_back(run, car):
-    for _ in range(2):
-        status, out, _ = run("read", "in", "--annotate", "in/out", "--json")
+    for again in ([], ["--overwrite"]):
+        status, out, _ = run("read", "in", "--annotate", "in/out", "--json", *again)
         assert (status, len(rows(out))) == (0, 3)
     assert pictures("in/out") == ["A.JPG", "wall.png", "停车 场/b.webp.jpg"]
     assert len(rows(run("read", "in", "--json")[1])) == 3

@@ -5,12 +5,15 @@ from pathlib import Path
 
 from alpr_tf.cli.formats import PhotoPrinter, add_output_arguments
 from alpr_tf.cli.inputs import inputs_of
+from alpr_tf.cli.orientation_options import add_orientation_arguments, orientation_of
+from alpr_tf.cli.output_options import add_overwrite_argument
 from alpr_tf.cli.reader_options import add_pattern_argument, add_reader_arguments, open_reader
 from alpr_tf.cli.terminal import complain, progress
 from alpr_tf.cli.watch_options import add_watch_arguments, open_watch
 from alpr_tf.core.errors import AlprError
 from alpr_tf.core.plate import Result
 from alpr_tf.io.images import SUFFIXES, load_image, save_image
+from alpr_tf.io.orientation import Orientation
 from alpr_tf.io.outputs import OutputFolder
 
 _ANNOTATED_SUFFIXES = (".jpg", ".jpeg", ".png")
@@ -21,6 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_output_arguments(parser, "photo")
     add_watch_arguments(parser)
     parser.add_argument("--annotate", type=Path, metavar="DIR", help="draw the readings into DIR")
+    add_overwrite_argument(parser)
+    add_orientation_arguments(parser)
     add_pattern_argument(parser)
     add_reader_arguments(parser)
 
@@ -28,22 +33,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     reader, watch = open_reader(args), open_watch(args)
     inputs, failed = inputs_of(args.paths, SUFFIXES)
-    folder = args.annotate and OutputFolder(args.annotate, inputs, "annotate", _ANNOTATED_SUFFIXES)
+    orientation, folder = orientation_of(args), None
+    if args.annotate:
+        folder = OutputFolder(
+            args.annotate, inputs, "annotate", _ANNOTATED_SUFFIXES, args.overwrite
+        )
     printer = PhotoPrinter(args.format, watch)
-    for result in progress(reader.read_many(item.path for item in inputs), len(inputs)):
+    results = reader.read_many((item.path for item in inputs), rotate=args.rotate, flip=args.flip)
+    for result in progress(results, len(inputs)):
         printer.print(result)
-        if error := result.error or (folder and _annotate(result, folder)):
+        if error := result.error or (folder and _annotate(result, orientation, folder)):
             complain(f"{result.source}: {error}")
             failed = True
     return int(failed)
 
 
-def _annotate(result: Result, folder: OutputFolder) -> str | None:
+def _annotate(result: Result, orientation: Orientation, folder: OutputFolder) -> str | None:
     from alpr_tf.inference.drawing import draw_plates
 
     source = str(result.source)
     try:
-        save_image(draw_plates(load_image(source, "RGB"), result.plates), folder.target(source))
+        pixels = orientation.apply(load_image(source, "RGB"))
+        save_image(draw_plates(pixels, result.plates), folder.targets[source])
     except (AlprError, OSError) as error:
         return f"not annotated: {error}"
     return None

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from alpr_tf.inference.joint import JointReading, with_protocol
 from alpr_tf.inference.runtimes import RUNTIMES, load_networks
 from alpr_tf.inference.spotting import Spotting
 from alpr_tf.io.images import Mode, Photo, Source, load_image
+from alpr_tf.io.orientation import Orientation
 
 READ_AHEAD_PIXELS = 100_000_000
 _READ_AHEAD_PHOTOS = 128
@@ -81,30 +83,36 @@ class PlateReader:
             raise AlprError(f"this needs a spotter model, and {self.preset.folder.name} is none")
         return self._read
 
-    def read(self, source: Source) -> list[Plate]:
+    def read(self, source: Source, *, rotate: int = 0, flip: str | None = None) -> list[Plate]:
         """The plates of a path, encoded bytes, PIL image or RGB array, most confident first.
 
+        The photo is first turned clockwise by `rotate` (0, 90, 180 or 270), and then mirrored by
+        `flip` ("horizontal" or "vertical"). Positions refer to the picture that this gives.
         Raises `ImageError` if it can't be decoded.
         """
+        orientation = Orientation(rotate, flip)
         try:
             image = load_image(source, self._mode)
         except ImageError as error:
             if isinstance(source, str | os.PathLike):
                 raise ImageError(f"{os.fspath(source)}: {error}") from None
             raise
-        return self._read([image])[0]
+        return self._read([orientation.apply(image)])[0]
 
-    def read_many(self, sources: Iterable[Source]) -> Iterator[Result]:
+    def read_many(
+        self, sources: Iterable[Source], *, rotate: int = 0, flip: str | None = None
+    ) -> Iterator[Result]:
         """One `Result` an input, in order. A bad input sets its `error` and stops nothing.
 
         `sources` may be endless: it is drawn on only a little ahead of the results.
+        `rotate` and `flip` are as for `read`.
         """
         one_array = isinstance(sources, np.ndarray) and sources.ndim != 4
         if one_array or isinstance(sources, str | bytes) or not isinstance(sources, Iterable):
             raise AlprError("read_many takes several photos; for one, call read")
         most = min(4 * self.threads, _READ_AHEAD_PHOTOS // self._batch)
-        jobs = self._jobs(sources)
-        done = ordered_map(self._run, jobs, self.threads, _pixels, READ_AHEAD_PIXELS, most)
+        run, jobs = partial(self._run, Orientation(rotate, flip)), self._jobs(sources)
+        done = ordered_map(run, jobs, self.threads, _pixels, READ_AHEAD_PIXELS, most)
         return (result for results in done for result in results)
 
     def _jobs(self, sources: Iterable[Source]) -> Iterator[_Job]:
@@ -121,12 +129,12 @@ class PlateReader:
         if job:
             yield job
 
-    def _run(self, job: _Job) -> list[Result]:
+    def _run(self, orientation: Orientation, job: _Job) -> list[Result]:
         results, images = [result for result, _ in job], {}
         for i, (result, photo) in enumerate(job):
             try:
                 if photo:
-                    images[i] = photo.decode(self._mode)
+                    images[i] = orientation.apply(photo.decode(self._mode))
             except ImageError as error:
                 results[i] = replace(result, error=str(error))
         for (i, image), plates in zip(images.items(), self._read([*images.values()]), strict=True):

@@ -15,6 +15,7 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 
 from alpr_tf.core.errors import ImageError
 from alpr_tf.core.files import atomic
+from alpr_tf.io.orientation import EXIF_ORIENTATIONS, Orientation
 
 Source = str | os.PathLike[str] | bytes | Image.Image | np.ndarray
 Mode = Literal["L", "RGB"]
@@ -100,7 +101,8 @@ class Photo:
                 self._image = Image.open(cast(BinaryIO, self._file), formats=_FORMATS)
             if pixels is None:
                 pixels = _from_pillow(self._image, mode)
-            return _upright(pixels, self._image.getexif().get(ExifTags.Base.Orientation))
+            tag = self._image.getexif().get(ExifTags.Base.Orientation)
+            return EXIF_ORIENTATIONS.get(tag, Orientation()).apply(pixels)
         except Exception as error:
             raise _explained(error) from error
         finally:
@@ -223,13 +225,3 @@ def _from_pillow(image: Image.Image, mode: Mode) -> np.ndarray:
     if image.mode == "LAB":
         image = image.convert("RGB")
     return np.asarray(image if image.mode == mode else image.convert(mode))
-
-
-def _upright(pixels: np.ndarray, orientation: object) -> np.ndarray:
-    """Apply an EXIF orientation, 1 to 8."""
-    if orientation in (5, 6, 7, 8):
-        pixels = cv2.transpose(pixels)
-    for code, orientations in ((1, (2, 6)), (-1, (3, 7)), (0, (4, 8))):
-        if orientation in orientations:
-            return cv2.flip(pixels, code)
-    return pixels
