@@ -33,7 +33,7 @@ def encode(frames, format="mp4", rotation=0, sound=False, start=0):
         out.metadata["location"] = "+48.8584+002.2945/"
         video = out.add_stream("libx264", RATE, {"preset": "ultrafast", "g": "5"})
         frames = [np.ascontiguousarray(np.rot90(frame, -rotation // 90)) for frame in frames]
-        video.height, video.width = frames[0].shape[:2]
+        video.codec_context.height, video.codec_context.width = frames[0].shape[:2]
         if rotation:
             video.set_display_rotation(rotation)
         audio = out.add_stream("aac", 8000, layout="mono") if sound else None

@@ -20,7 +20,7 @@ from PIL import Image
 
 import alpr_tf
 from alpr_tf.io.urls import without_secrets
-from alpr_tf.video import live, sources
+from alpr_tf.video import live, opening
 from alpr_tf.video.webhook import Webhook
 
 pytestmark = pytest.mark.usefixtures("in_tmp")
@@ -103,7 +103,7 @@ def camera(request, frames, hold=0.0):
 
 
 def test_reconnects_after_refusal_and_silence(monkeypatch, caplog):
-    monkeypatch.setattr(sources, "SILENCE_SECONDS", 2.0)
+    monkeypatch.setattr(opening, "SILENCE_SECONDS", 2.0)
     monkeypatch.setattr(live, "FIRST_PAUSE", 0.05)
 
     def respond(request, number):

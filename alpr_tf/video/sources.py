@@ -2,39 +2,44 @@
 
 import os
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import datetime
 from fractions import Fraction
 
 import av
 import numpy as np
-from av.container import InputContainer
 
 from alpr_tf.core.errors import VideoError
+from alpr_tf.io.images import MAX_PIXELS, MAX_SIDE
 from alpr_tf.io.urls import is_url, without_secrets
+from alpr_tf.video.opening import DECODER_OPTIONS, declared_size, open_file, open_stream, reason
 from alpr_tf.video.timeline import Timeline
 
-SILENCE_SECONDS = 10.0
-_SCHEMES = ("rtsp", "rtsps", "http", "https")
 _UNTIMED = ("mpjpeg", "mjpeg", "jpeg_pipe", "h264", "hevc")
-_STREAM_OPTIONS = {"rtsp_transport": "tcp", "analyzeduration": "1000000"}
-
-
-class Unreachable(VideoError):
-    """A stream that may answer later."""
+_USUAL_RATE = Fraction(25)
 
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """A decoded frame, `time` seconds into its video."""
+    """A decoded frame, `time` seconds into its video.
+
+    `sample_aspect_ratio` is the width of a stored pixel over its height, before any rotation.
+    """
 
     decoded: av.VideoFrame
     time: float
     utc: datetime | None = None
+    sample_aspect_ratio: Fraction = Fraction(1)
+
+    @property
+    def rotation(self) -> int:
+        """By how many degrees a player turns the stored picture anticlockwise: 0 to 270."""
+        return round(self.decoded.rotation / 90) % 4 * 90
 
     def _upright(self, format: str) -> np.ndarray:
         pixels = self.decoded.to_ndarray(format=format)
-        return np.ascontiguousarray(np.rot90(pixels, round(self.decoded.rotation / 90)))
+        return np.ascontiguousarray(np.rot90(pixels, self.rotation // 90))
 
     def grey(self) -> np.ndarray:
         return self._upright("gray")
@@ -43,59 +48,56 @@ class Frame:
         return self._upright("rgb24")
 
 
-def reason(error: Exception) -> str:
-    """FFmpeg's own messages quote the whole URL, password included. `strerror` does not."""
-    if isinstance(error, av.error.ExitError):
-        return "no answer in time"
-    return str(getattr(error, "strerror", None) or type(error).__name__).lower()
-
-
 class Video:
-    """An open file or stream. `name` is safe to print."""
+    """An open file or stream. `name` is safe to print.
 
-    def __init__(self, source: str | os.PathLike[str], threads: int = 1) -> None:
+    Args:
+        source: A path, or an RTSP or HTTP URL.
+        threads: How many threads decode it.
+        insecure: Accept any certificate from an `rtsps://` or `https://` camera.
+    """
+
+    def __init__(
+        self, source: str | os.PathLike[str], threads: int = 1, *, insecure: bool = False
+    ) -> None:
         source = os.fspath(source)
-        self.name = without_secrets(source)
-        self.container = self._open(source)
-        videos = [s for s in self.container.streams.video if s.codec_context is not None]
-        if (
-            not videos or videos[0].codec_context.name == "ansi"
-        ):  # FFmpeg would animate a text file.
-            self.close()
-            raise VideoError(f"{self.name}: not a video")
-        self.stream = max(
-            videos, key=lambda s: not s.disposition & av.stream.Disposition.attached_pic
-        )
-        self.is_live = (source.lower().startswith("rtsp") and is_url(source)) or (
-            is_url(source) and not self.container.duration
-        )
+        self.name = source if os.path.exists(source) else without_secrets(source)
+        with ExitStack() as resources:
+            if is_url(source):
+                self.container = open_stream(source, self.name, resources, insecure)
+            else:
+                self.container = open_file(source, self.name, resources)
+            self.stream = self._picture_stream()
+            decoder = self.stream.codec_context
+            self._check_size(decoder.width, decoder.height)
+            if not decoder.width and os.path.isfile(source):
+                self._check_size(*declared_size(source, self.name, self.stream.index))
+            self._resources = resources.pop_all()
+        is_rtsp = source.lower().startswith("rtsp")
+        self.is_live = is_url(source) and (is_rtsp or not self.container.duration)
         # FFmpeg numbers the frames of these at 25 a second, whatever the camera's rate.
         self.has_timestamps = self.container.format.name not in _UNTIMED
-        self.stream.thread_count = threads
-        self.stream.thread_type = "SLICE" if self.is_live else "AUTO"  # Frame threads add delay.
-        self.rate = self.stream.guessed_rate or self.stream.average_rate or Fraction(25)
+        decoder.options = dict(DECODER_OPTIONS)
+        decoder.thread_count = threads
+        decoder.thread_type = "SLICE" if self.is_live else "AUTO"  # Frame threads add delay.
+        rate = self.stream.guessed_rate or self.stream.average_rate or _USUAL_RATE
+        self.rate = Fraction(rate.numerator, rate.denominator)
+        aspect = self.stream.sample_aspect_ratio or 1
+        self.sample_aspect_ratio = Fraction(aspect.numerator, aspect.denominator)
         self.start = (self.container.start_time or 0) / av.time_base
 
-    def _open(self, source: str) -> InputContainer:
-        remote = is_url(source)
-        if remote and source.split(":")[0].lower() not in _SCHEMES:
-            raise VideoError(f"{self.name}: a stream's URL starts with {', '.join(_SCHEMES)}")
-        try:
-            if remote:
-                scheme, rest = source.split(":", 1)
-                return av.open(
-                    f"{scheme.lower()}:{rest}",
-                    options=_STREAM_OPTIONS,
-                    timeout=SILENCE_SECONDS,
-                    metadata_errors="replace",
-                )
-            return av.open(os.path.abspath(source), metadata_errors="replace")
-        except (av.FFmpegError, OSError) as error:
-            refused = isinstance(error, av.error.HTTPClientError)
-            kind = Unreachable if remote and not refused else VideoError
-            garbled = isinstance(error, av.error.InvalidDataError | EOFError)
-            why = "not a video, or cut off before its index" if garbled else reason(error)
-            raise kind(f"{self.name}: {why}") from None
+    def _picture_stream(self) -> av.VideoStream:
+        videos = [s for s in self.container.streams.video if s.codec_context is not None]
+        if not videos or videos[0].codec_context.name == "ansi":  # FFmpeg would animate a text.
+            raise VideoError(f"{self.name}: not a video")
+        return max(videos, key=lambda s: not s.disposition & av.stream.Disposition.attached_pic)
+
+    def _check_size(self, width: int, height: int) -> None:
+        if width * height > MAX_PIXELS or max(width, height) > MAX_SIDE:
+            raise VideoError(
+                f"{self.name}: {width} x {height} is over the limit of "
+                f"{MAX_PIXELS // 10**6} megapixels, or {MAX_SIDE} pixels a side"
+            )
 
     def frames(self, on_sound: Callable[[av.Packet], None] | None = None) -> Iterator[Frame]:
         """Every frame that can be decoded. Damage raises `VideoError`, but only after the last."""
@@ -110,12 +112,14 @@ class Video:
                 try:
                     decoded = self.stream.decode(packet)
                 except av.FFmpegError:
-                    decoded, fault = [], "some frames are damaged"
+                    decoded, fault = [], "some frames are damaged or too large"
                 for frame in decoded:
+                    self._check_size(frame.width, frame.height)
                     fault = "some frames are damaged" if frame.is_corrupt else fault
-                    time = timeline.place(None if frame.pts is None else frame.time - self.start)
-                    yield Frame(frame, time)
-        except av.FFmpegError as error:
+                    stamp = frame.time
+                    time = timeline.place(None if stamp is None else stamp - self.start)
+                    yield Frame(frame, time, sample_aspect_ratio=self.sample_aspect_ratio)
+        except (av.FFmpegError, OSError) as error:
             fault = reason(error)
         if time is None:
             fault = fault or "no frame can be decoded"
@@ -132,4 +136,4 @@ class Video:
         return 0.0 if has_sound else (self.container.duration or 0) / av.time_base - self.start
 
     def close(self) -> None:
-        self.container.close()
+        self._resources.close()

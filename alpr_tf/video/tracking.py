@@ -18,7 +18,8 @@ from alpr_tf.inference.drawing import draw_plates
 from alpr_tf.inference.reader import PlateReader
 from alpr_tf.video.events import Event
 from alpr_tf.video.live import live_frames
-from alpr_tf.video.sources import Frame, Unreachable, Video
+from alpr_tf.video.opening import Unreachable
+from alpr_tf.video.sources import Frame, Video
 from alpr_tf.video.tracker import Tracker
 from alpr_tf.video.tracks import Moment
 from alpr_tf.video.writer import write_video
