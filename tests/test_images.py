@@ -1,5 +1,6 @@
 import io
 import random
+import re
 import struct
 import zlib
 
@@ -156,3 +157,44 @@ def test_an_orientation_behind_a_long_comment_still_turns_the_photo():
     Image.new("RGB", (40, 20)).save(file, "JPEG", exif=exif)
     comment = b"\xff\xfe" + (9002).to_bytes(2) + b"x" * 9000
     assert load_image(file.getvalue()[:2] + comment + file.getvalue()[2:]).shape == (40, 20)
+
+
+JPEG_KINDS = [
+    ("RGB", {}),
+    ("L", {"optimize": True}),
+    ("CMYK", {}),
+    ("RGB", {"progressive": True}),
+    ("RGB", {"restart_marker_rows": 1}),
+]
+
+
+def grainy(image):
+    pixels = np.asarray(image) + np.random.default_rng(0).normal(0, 6, (*image.size[::-1], 3))
+    return Image.fromarray(pixels.clip(0, 255).astype(np.uint8))
+
+
+@pytest.mark.parametrize(("mode", "options"), JPEG_KINDS)
+def test_a_jpeg_that_lacks_its_last_bytes_is_read(reader, car, mode, options):
+    for photo in (car, grainy(car)):
+        content = encode(photo.convert(mode), "JPEG", **options)
+        whole = load_image(content).astype(int)
+        for lost in (1, 2, 3, 8):
+            assert np.abs(load_image(content[:-lost]) - whole)[:-18].max() <= 2
+        assert_is_the_car(reader.read(content[:-8]))
+
+
+@pytest.mark.parametrize(("mode", "options"), JPEG_KINDS)
+def test_a_jpeg_that_lacks_picture_data_is_refused(car, mode, options):
+    content = encode(grainy(car.resize((240, 192))).convert(mode), "JPEG", **options)
+    end = len(content) * 9 // 10
+    markers = [found.start() for found in re.finditer(rb"\xff[\xd0-\xd7\xda\xc4]", content[:end])]
+    for length in [*random.Random(0).sample(range(end), 15), *markers]:
+        for cut in (content[:length], content[:length] + bytes(99)):
+            with pytest.raises(ImageError):
+                load_image(cut)
+
+
+def test_a_jpeg_that_lacks_its_end_is_still_set_upright():
+    exif = Image.Exif()
+    exif[274] = 6
+    assert load_image(encode(Image.new("RGB", (40, 20)), "JPEG", exif=exif)[:-3]).shape == (40, 20)

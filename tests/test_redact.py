@@ -1,18 +1,23 @@
 from collections import Counter
+from fractions import Fraction
+from itertools import cycle
 from pathlib import Path
 
 import av
+import cv2
 import numpy as np
 import pytest
 from clips import empty, encode, passing
-from PIL import ExifTags, Image, ImageFilter
+from PIL import ExifTags, Image, ImageFilter, ImageOps
 from scenes import plate, scene
 
-from alpr_tf import Redactor
+from alpr_tf import AlprError, Redactor
 from alpr_tf.data.labels import read_labels
 from alpr_tf.evaluation.redaction import score_redaction
 from alpr_tf.io.images import load_image
 from alpr_tf.redaction.covers import bridge
+from alpr_tf.redaction.photos import GREY
+from alpr_tf.redaction.search import turned
 
 pytestmark = pytest.mark.usefixtures("in_tmp")
 
@@ -37,6 +42,84 @@ def test_illegible_plates_and_tight_crops_are_covered(reader, car):
         np.ptp(redactor.redact(car.filter(ImageFilter.GaussianBlur(6)))[0][305:340, 230:410]) == 0
     )
     assert np.ptp(redactor.redact(plate("AB123CD", 200))[0]) == 0
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+@pytest.mark.parametrize("degrees", range(0, 360, 23))
+def test_a_plate_is_covered_at_any_angle(reader, car, degrees, mirrored):
+    mask = Image.new("1", car.size)
+    mask.paste(1, (220, 300, 420, 344))
+    photo = ImageOps.mirror(car) if mirrored else car  # The plate is in the middle of its row.
+    photo, mask = (i.rotate(degrees, Image.Resampling.BILINEAR, True) for i in (photo, mask))
+    covered = (Redactor(reader).redact(photo)[0] == GREY).all(axis=2)
+    assert covered[np.asarray(mask)].all() and covered.mean() < 0.2
+
+
+@pytest.mark.parametrize("degrees", [90, 180, 270])
+def test_a_turned_tight_crop_is_covered(reader, degrees):
+    crop = plate("AB123CD", 200).rotate(degrees, expand=True)
+    assert np.ptp(Redactor(reader).redact(crop)[0]) == 0
+
+
+def test_positions_in_a_turned_picture_lead_back():
+    rng = np.random.default_rng(0)
+    for degrees in [0, 90, 180, *rng.uniform(0, 360, 20)]:
+        image = np.zeros(rng.integers(20, 90, 2), np.uint8)
+        x, y = rng.integers(3, 13, 2)
+        image[y : y + 4, x : x + 4] = 255
+        view, back = turned(np.dstack([image, image * 0, image * 0]), degrees)
+        spot = cv2.moments(cv2.subtract(view[..., 0], view[..., 1]))
+        centre = [spot["m10"] / spot["m00"] + 0.5, spot["m01"] / spot["m00"] + 0.5, 1]
+        assert back @ centre == pytest.approx((x + 2, y + 2), abs=0.1)
+
+
+def test_files_in_which_nothing_was_covered_are_named(run, car):
+    car.save("car.png")
+    scene((320, 240), {}).save("wall.png")
+    Path("road.mp4").write_bytes(encode(empty(2)))
+    status, _, err = run("redact", "car.png", "wall.png", "road.mp4", "--out", "out")
+    assert status == 0 and err.count("nothing was covered") == 2
+    assert [line.split(": ")[1] for line in err.splitlines()] == ["wall.png", "road.mp4"]
+
+
+def test_python_replaces_a_file_only_when_asked(reader, car):
+    car.save("a.png")
+    car.save("b.png")
+    with pytest.raises(AlprError, match="exists"):
+        Redactor(reader).redact_file("a.png", "b.png")
+    assert Redactor(reader).redact_file("a.png", "b.png", overwrite=True) == 1
+
+
+@pytest.mark.parametrize("suffix", [".mp4", ".mkv", ".ts"])
+@pytest.mark.parametrize(("rotation", "shape"), [(0, Fraction(4, 1)), (90, Fraction(1, 4))])
+def test_video_plays_in_the_shape_of_its_input(reader, suffix, rotation, shape):
+    with av.open("in.mp4", "w") as file:
+        video = file.add_stream("libx264", 10)
+        video.codec_context.width, video.codec_context.height = 128, 64
+        video.codec_context.sample_aspect_ratio = Fraction(2)
+        video.set_display_rotation(rotation)
+        file.mux(
+            video.encode(av.VideoFrame.from_ndarray(np.zeros((64, 128, 3), np.uint8), "rgb24"))
+        )
+        file.mux(video.encode(None))
+    Path("in.mp4").chmod(0o600)
+    Redactor(reader).redact_file("in.mp4", f"out{suffix}")
+    assert Path(f"out{suffix}").stat().st_mode == Path("in.mp4").stat().st_mode
+    with av.open(f"out{suffix}") as file:
+        frame, aspect = next(file.decode(video=0)), file.streams.video[0].sample_aspect_ratio
+    assert (
+        frame.rotation,
+        Fraction(frame.width * aspect.numerator, frame.height * aspect.denominator),
+    ) == (0, shape)
+
+
+def test_a_sideways_video_is_covered(reader):
+    Path("in.mp4").write_bytes(encode([np.rot90(frame) for frame in passing("AB123CD", 3)]))
+    assert Redactor(reader).redact_file("in.mp4", "out.mp4") == 1
+    with av.open("out.mp4") as out:
+        for i, frame in enumerate(out.decode(video=0)):
+            upright = np.rot90(frame.to_ndarray(format="gray"), -1)
+            assert upright[150:181, 40 + 80 * i : 180 + 80 * i].std() < 3
 
 
 @pytest.mark.parametrize("suffix", [".jpg", ".png", ".webp", ".tiff", ".avif", ".heic"])
@@ -116,3 +199,12 @@ def test_real_plates_are_covered(reader, data, name):
     redactor = Redactor(reader)
     total = sum((score_redaction(redactor, s) for s in read_labels(data / "dev" / name)), Counter())
     assert total["covered"] >= 0.98 * total["plates"] and total["readable"] == 0
+
+
+@pytest.mark.parametrize(("name", "angles"), [("openalpr", (45, 60, 90, 180)), ("world", (0,))])
+def test_turned_and_foreign_plates_are_covered(reader, data, name, angles):
+    redactor, total = Redactor(reader), Counter()
+    for sample, degrees in zip(read_labels(data / "dev" / name), cycle(angles)):
+        if any(label.box is not None for label in sample.plates):
+            total += score_redaction(redactor, sample, degrees)
+    assert total["hidden"] >= 0.98 * total["plates"] > 0 and total["readable"] == 0

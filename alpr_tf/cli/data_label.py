@@ -28,7 +28,11 @@ def run(args: argparse.Namespace) -> int:
             complain(f"{result.source}: {result.error}")
             failed = True
         else:
-            drafts.append(draft(result))
+            if result.pages:
+                complain(
+                    f"{result.source}: only the first of {len(result.pages)} pages is labelled"
+                )
+            drafts.append(draft(result.first_page))
     if drafts:
         write_labels(sorted(drafts, key=sureness), args.out)
         empty = sum(not sample.plates for sample in drafts)

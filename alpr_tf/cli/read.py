@@ -12,7 +12,7 @@ from alpr_tf.cli.terminal import complain, progress
 from alpr_tf.cli.watch_options import add_watch_arguments, open_watch
 from alpr_tf.core.errors import AlprError
 from alpr_tf.core.plate import Result
-from alpr_tf.io.images import SUFFIXES, load_image, save_image
+from alpr_tf.io.images import SUFFIXES, Photo, save_pages
 from alpr_tf.io.orientation import Orientation
 from alpr_tf.io.outputs import OutputFolder
 
@@ -53,8 +53,9 @@ def _annotate(result: Result, orientation: Orientation, folder: OutputFolder) ->
 
     source = str(result.source)
     try:
-        pixels = orientation.apply(load_image(source, "RGB"))
-        save_image(draw_plates(pixels, result.plates), folder.targets[source])
+        pictures = map(orientation.apply, Photo(source).decode_pages("RGB"))
+        plates = (page.plates for page in result.pages or [result])
+        save_pages(map(draw_plates, pictures, plates), folder.targets[source], Path(source))
     except (AlprError, OSError) as error:
         return f"not annotated: {error}"
     return None

@@ -10,7 +10,7 @@ from alpr_tf.cli.reader_options import add_reader_arguments, open_reader
 from alpr_tf.cli.terminal import complain, printable, progress, say
 from alpr_tf.core.errors import AlprError, ImageError
 from alpr_tf.core.parallel import ordered_map
-from alpr_tf.io.folders import MEDIA_SUFFIXES, WRITABLE_VIDEO_SUFFIXES, is_video
+from alpr_tf.io.folders import MEDIA_SUFFIXES, WRITABLE_VIDEO_SUFFIXES, Input, is_video
 from alpr_tf.io.images import MAX_PIXELS, SUFFIXES, count_pixels
 from alpr_tf.io.outputs import OutputFolder, check_outputs
 from alpr_tf.redaction.photos import Redactor
@@ -30,32 +30,39 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     redactor = Redactor(open_reader(args))
     inputs, failed = inputs_of(args.paths, MEDIA_SUFFIXES)
-    folder = None
-    if args.out.suffix.lower() not in MEDIA_SUFFIXES or args.out.is_dir():
-        folder = OutputFolder(args.out, inputs, "redact", _KEPT, args.overwrite)
-    elif len(args.paths) > 1 or Path(args.paths[0]).is_dir():
-        raise AlprError(f"{args.out} names one file; redact several into a folder")
-    else:
-        check_outputs([args.out], inputs=args.paths, overwrite=args.overwrite)
+    targets = _targets(args, inputs)
 
-    def redact(source: str) -> tuple[str, bool]:
+    def redact(source: str) -> tuple[str, int | Exception]:
         try:
-            target = folder.targets[source] if folder else args.out
-            return f"{source} -> {target}: {redactor.redact_file(source, target)} covered", True
+            return source, redactor.redact_file(source, targets[source], overwrite=args.overwrite)
         except (AlprError, OSError) as error:
-            return f"{source}: {str(error).removeprefix(f'{source}: ')}", False
+            return source, error
 
-    sources = [item.path for item in inputs]
-    photos = [source for source in sources if not is_video(source)]
-    videos = filter(is_video, sources)
+    photos = [source for source in targets if not is_video(source)]
+    videos = filter(is_video, targets)
     in_threads = ordered_map(redact, photos, redactor.reader.threads, _pixels, MAX_PIXELS // 2)
-    for message, done in progress(chain(in_threads, map(redact, videos)), len(sources)):
-        if done:
-            say(printable(message))
-        else:
-            complain(message)
+    untouched = []
+    for source, outcome in progress(chain(in_threads, map(redact, videos)), len(targets)):
+        if isinstance(outcome, Exception):
+            complain(f"{source}: {str(outcome).removeprefix(f'{source}: ')}")
             failed = True
+        else:
+            say(printable(f"{source} -> {targets[source]}: {outcome} covered"))
+            if outcome == 0:
+                untouched.append(source)
+    for source in untouched:  # At the end, where a long run can't scroll them out of sight.
+        complain(f"{source}: nothing was covered; look at it before you publish it")
     return int(failed)
+
+
+def _targets(args: argparse.Namespace, inputs: list[Input]) -> dict[str, Path]:
+    """Each input's new file."""
+    if args.out.suffix.lower() not in MEDIA_SUFFIXES or args.out.is_dir():
+        return OutputFolder(args.out, inputs, "redact", _KEPT, args.overwrite).targets
+    if len(args.paths) > 1 or Path(args.paths[0]).is_dir():
+        raise AlprError(f"{args.out} names one file; redact several into a folder")
+    check_outputs([args.out], inputs=args.paths, overwrite=args.overwrite)
+    return {args.paths[0]: args.out}
 
 
 def _pixels(source: str) -> int:

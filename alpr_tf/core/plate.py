@@ -1,6 +1,6 @@
 """What reading a photo gives."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 Point = tuple[float, float]
@@ -62,7 +62,9 @@ class Plate:
 class Result:
     """One input of `PlateReader.read_many`: its plates, or else the `error` that stopped it.
 
-    `source` is the path as given, or the input's position if it was no path.
+    `source` is the path as given, or the input's position if it was no path. For a TIFF of
+    several pages, `pages` holds a result for each, `plates` holds all their plates page by page,
+    and the size is the first page's.
     """
 
     source: str | int
@@ -70,9 +72,26 @@ class Result:
     height: int = 0
     plates: list[Plate] = field(default_factory=list)
     error: str | None = None
+    pages: tuple["Result", ...] = ()
+
+    @classmethod
+    def of_pages(cls, pages: list["Result"]) -> "Result":
+        """One file's result, from those of its pages."""
+        if len(pages) == 1:
+            return pages[0]
+        plates = [plate for page in pages for plate in page.plates]
+        return replace(pages[0], plates=plates, pages=tuple(pages))
+
+    @property
+    def first_page(self) -> "Result":
+        return self.pages[0] if self.pages else self
 
     def to_dict(self) -> dict[str, Any]:
         if self.error is not None:
             return {"source": self.source, "error": self.error}
+        if self.pages:
+            numbered = enumerate(self.pages, 1)
+            plates = [p.to_dict() | {"page": n} for n, page in numbered for p in page.plates]
+            return self.first_page.to_dict() | {"pages": len(self.pages), "plates": plates}
         plates = [plate.to_dict() for plate in self.plates]
         return {"source": self.source, "width": self.width, "height": self.height, "plates": plates}

@@ -14,7 +14,7 @@ from alpr_tf.core.presets import DEFAULT_MODEL, ModelName, open_preset
 from alpr_tf.inference.joint import JointReading, with_protocol
 from alpr_tf.inference.runtimes import RUNTIMES, load_networks
 from alpr_tf.inference.spotting import Spotting
-from alpr_tf.io.images import Mode, Photo, Source, load_image
+from alpr_tf.io.images import Mode, Photo, Source
 from alpr_tf.io.orientation import Orientation
 
 READ_AHEAD_PIXELS = 100_000_000
@@ -88,16 +88,16 @@ class PlateReader:
 
         The photo is first turned clockwise by `rotate` (0, 90, 180 or 270), and then mirrored by
         `flip` ("horizontal" or "vertical"). Positions refer to the picture that this gives.
+        A TIFF file gives the plates of all its pages, page by page.
         Raises `ImageError` if it can't be decoded.
         """
         orientation = Orientation(rotate, flip)
         try:
-            image = load_image(source, self._mode)
+            return self._read_pages(0, Photo(source), orientation).plates
         except ImageError as error:
             if isinstance(source, str | os.PathLike):
                 raise ImageError(f"{os.fspath(source)}: {error}") from None
             raise
-        return self._read([orientation.apply(image)])[0]
 
     def read_many(
         self, sources: Iterable[Source], *, rotate: int = 0, flip: str | None = None
@@ -133,13 +133,21 @@ class PlateReader:
         results, images = [result for result, _ in job], {}
         for i, (result, photo) in enumerate(job):
             try:
-                if photo:
+                if photo and photo.page_count > 1:
+                    results[i] = self._read_pages(result.source, photo, orientation)
+                elif photo:
                     images[i] = orientation.apply(photo.decode(self._mode))
             except ImageError as error:
                 results[i] = replace(result, error=str(error))
         for (i, image), plates in zip(images.items(), self._read([*images.values()]), strict=True):
             results[i] = Result(results[i].source, image.shape[1], image.shape[0], plates)
         return results
+
+    def _read_pages(self, name: str | int, photo: Photo, orientation: Orientation) -> Result:
+        pages = []
+        for image in map(orientation.apply, photo.decode_pages(self._mode)):
+            pages.append(Result(name, image.shape[1], image.shape[0], self._read([image])[0]))
+        return Result.of_pages(pages)
 
 
 def _pixels(job: _Job) -> int:

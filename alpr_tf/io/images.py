@@ -1,20 +1,24 @@
 """Photos as people have them, as upright 8-bit arrays."""
 
 import io
+import logging
 import os
 import warnings
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from functools import cache
+from itertools import count
 from pathlib import Path
 from typing import BinaryIO, Literal, NamedTuple, cast
 
 import cv2
 import numpy as np
 import simplejpeg
-from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL import ExifTags, Image, TiffImagePlugin, UnidentifiedImageError
 
 from alpr_tf.core.errors import ImageError
 from alpr_tf.core.files import atomic
+from alpr_tf.io.cut_jpeg import with_its_end
 from alpr_tf.io.orientation import EXIF_ORIENTATIONS, Orientation
 
 Source = str | os.PathLike[str] | bytes | Image.Image | np.ndarray
@@ -22,11 +26,15 @@ Mode = Literal["L", "RGB"]
 
 MAX_PIXELS = 100_000_000
 MAX_SIDE = 32_000
+MAX_PAGES = 1000
+TIFF_SUFFIXES = (".tif", ".tiff")
 SUFFIXES = frozenset(
     ".jpg .jpeg .jpe .jfif .png .webp .bmp .tif .tiff .avif .heic .heif .gif".split()  # noqa: SIM905
 )
 _FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "GIF", "AVIF")
+_JPEG_FORMATS = ("JPEG", "MPO")
 _HEAD = 4096
+_THUMBNAIL_OR_MASK = 0b101  # Bits of a TIFF page's NewSubfileType.
 _TOO_LARGE = f"over the limit of {MAX_PIXELS // 10**6} megapixels"
 
 # Pillow warns from 89 megapixels, which is below the limit that this module enforces.
@@ -60,10 +68,34 @@ class Photo:
             self._image = image = self._open(source)
             width, height = image.shape[1::-1] if isinstance(image, np.ndarray) else image.size
             _check_size(width, height)
+            self._pages = self._find_pages()
         except Exception as error:
             self.close()
             raise _explained(error) from error
         self.pixels: int = width * height
+
+    @property
+    def page_count(self) -> int:
+        """A TIFF file may have several pages. All else has one."""
+        return len(self._pages)
+
+    def _find_pages(self) -> list[int]:
+        """The frames of a TIFF file that are pages. Each one's size is checked."""
+        image, pages = self._image, [0]
+        if not self._file or not isinstance(image, TiffImagePlugin.TiffImageFile):
+            return pages
+        for frame in count(1):
+            try:
+                image.seek(frame)
+            except EOFError:
+                break
+            if frame >= MAX_PAGES:
+                raise ImageError(f"over the limit of {MAX_PAGES} pages")
+            if not image.tag_v2.get(ExifTags.Base.NewSubfileType, 0) & _THUMBNAIL_OR_MASK:
+                _check_size(*image.size)
+                pages.append(frame)
+        image.seek(0)
+        return pages
 
     def _open(self, source: Source) -> Image.Image | np.ndarray | _BareJpeg:
         if isinstance(source, Image.Image):
@@ -90,27 +122,64 @@ class Photo:
         return self if self._file else Photo(self.decode(mode).copy())
 
     def decode(self, mode: Mode = "L") -> np.ndarray:
-        """Upright uint8 pixels, `(H, W)` for "L" and `(H, W, 3)` for "RGB". Closes the file."""
+        """The first page's upright uint8 pixels. Closes the file.
+
+        Their shape is `(H, W)` for "L" and `(H, W, 3)` for "RGB".
+        """
         try:
-            if isinstance(self._image, np.ndarray):
-                return _from_array(self._image, mode)
-            pixels = self._plain_jpeg(self._image, mode)
-            if isinstance(self._image, _BareJpeg):
-                if pixels is not None:
-                    return pixels
-                self._image = Image.open(cast(BinaryIO, self._file), formats=_FORMATS)
-            if pixels is None:
-                pixels = _from_pillow(self._image, mode)
-            tag = self._image.getexif().get(ExifTags.Base.Orientation)
-            return EXIF_ORIENTATIONS.get(tag, Orientation()).apply(pixels)
+            return self._decode(mode)
         except Exception as error:
             raise _explained(error) from error
         finally:
             self.close()
 
+    def decode_pages(self, mode: Mode = "L") -> Iterator[np.ndarray]:
+        """Each page as `decode` gives it, one at a time. Closes the file."""
+        with closing(self):
+            for number, frame in enumerate(self._pages, 1):
+                try:
+                    if frame:
+                        cast(Image.Image, self._image).seek(frame)
+                    pixels = self._decode(mode)
+                except Exception as error:
+                    place = f"page {number}: " if self.page_count > 1 else ""
+                    raise ImageError(f"{place}{_explained(error)}") from error
+                yield pixels
+
+    def _decode(self, mode: Mode) -> np.ndarray:
+        if isinstance(self._image, np.ndarray):
+            return _from_array(self._image, mode)
+        pixels = self._plain_jpeg(self._image, mode)
+        if isinstance(self._image, _BareJpeg):
+            if pixels is not None:
+                return pixels
+            self._image = Image.open(cast(BinaryIO, self._file), formats=_FORMATS)
+        if pixels is None:
+            pixels = _from_pillow(self._loaded(self._image), mode)
+        tag = self._image.getexif().get(ExifTags.Base.Orientation)
+        return EXIF_ORIENTATIONS.get(tag, Orientation()).apply(pixels)
+
+    def _loaded(self, image: Image.Image) -> Image.Image:
+        """`image` with its pixels in memory, or the same picture of a JPEG that lacks its end."""
+        if not self._file:
+            return image
+        if image.format not in (*_JPEG_FORMATS, "TIFF") and getattr(image, "is_animated", False):
+            name = getattr(self._file, "name", "an image")
+            logging.getLogger(__name__).warning(
+                "%r has several frames; only the first is used", name
+            )
+        try:
+            image.load()
+        except OSError:
+            self._file.seek(0)
+            if image.format in _JPEG_FORMATS and (ended := with_its_end(self._file.read())):
+                return ended
+            raise
+        return image
+
     def _plain_jpeg(self, image: Image.Image | _BareJpeg, mode: Mode) -> np.ndarray | None:
         """The fast way, for a sound grey or colour JPEG. Pillow judges all others."""
-        if not self._file or image.format not in ("JPEG", "MPO") or image.mode == "CMYK":
+        if not self._file or image.format not in _JPEG_FORMATS or image.mode == "CMYK":
             return None
         self._file.seek(0)
         try:
@@ -135,16 +204,39 @@ def count_pixels(source: Source) -> int:
         return photo.pixels
 
 
+def has_several_pages(source: Source) -> bool:
+    """False also for a file that can't be opened, whose fault shows when it is decoded."""
+    try:
+        with closing(Photo(source)) as photo:
+            return photo.page_count > 1
+    except ImageError:
+        return False
+
+
 def save_image(pixels: np.ndarray, file: Path) -> None:
     """Write just the pixels, with no metadata, in the format that the file's suffix names."""
+    save_pages([pixels], file)
+
+
+def save_pages(pages: Iterable[np.ndarray], file: Path, original: Path | None = None) -> None:
+    """As `save_image`, with the permissions of `original`. Only a TIFF holds several pages."""
     suffix = file.suffix.lower()
     if suffix not in SUFFIXES:
         raise ImageError(f"{file}: the name must end in a photo's suffix, such as .jpg or .png")
     if suffix in (".heic", ".heif"):
         _heif_format()
-    options = {} if suffix in (".tif", ".tiff") else {"quality": 95, "compress_level": 2}
-    with atomic(file) as draft:
-        Image.fromarray(pixels).save(draft, None, **options)
+    with atomic(file, original) as draft:
+        if suffix in TIFF_SUFFIXES:
+            with draft.open("w+b") as stream:
+                tiff = TiffImagePlugin.AppendingTiffWriter(stream)
+                for pixels in pages:
+                    Image.fromarray(pixels).save(cast(BinaryIO, tiff), "TIFF")
+                    tiff.newFrame()
+        else:
+            for index, pixels in enumerate(pages):
+                if index > 0:
+                    raise ImageError(f"{file} can't hold several pages; end its name in .tif")
+                Image.fromarray(pixels).save(draft, quality=95, compress_level=2)
 
 
 @cache

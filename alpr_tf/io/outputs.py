@@ -6,6 +6,7 @@ from pathlib import Path
 
 from alpr_tf.core.errors import AlprError
 from alpr_tf.io.folders import MEDIA_SUFFIXES, OUTPUT_MARKER, Input, is_video
+from alpr_tf.io.images import TIFF_SUFFIXES, has_several_pages
 
 PathName = str | os.PathLike[str]
 
@@ -59,6 +60,7 @@ class OutputFolder:
 
     `purpose` is written into the folder's marker, so that annotated photos never land among
     redacted ones. An input whose suffix is not in `kept` gets `.jpg` added, or `.mkv` if a video.
+    A TIFF of several pages stays one.
     """
 
     def __init__(
@@ -101,8 +103,10 @@ def _targets(folder: Path, inputs: Sequence[Input], kept: Collection[str]) -> di
     for item in inputs:
         if item.path not in targets:
             name = os.path.relpath(item.path, base)
-            added = ".mkv" if is_video(name) else ".jpg"
-            while Path(name).suffix.lower() not in kept or name.casefold() in taken:
+            allowed, added = kept, ".mkv" if is_video(name) else ".jpg"
+            if name.lower().endswith(TIFF_SUFFIXES) and has_several_pages(item.path):
+                allowed, added = TIFF_SUFFIXES, ".tif"
+            while Path(name).suffix.lower() not in allowed or name.casefold() in taken:
                 name += added
             taken.add(name.casefold())
             targets[item.path] = folder / name

@@ -12,9 +12,11 @@ from av.container import OutputContainer
 from alpr_tf.core.errors import AlprError, VideoError
 from alpr_tf.core.files import atomic
 from alpr_tf.io.folders import WRITABLE_VIDEO_SUFFIXES
-from alpr_tf.video.sources import Frame, reason
+from alpr_tf.video.opening import reason
+from alpr_tf.video.sources import Frame
 
 _TICK = Fraction(1, 90_000)
+_BT601 = 6  # The colour space to which FFmpeg converts RGB.
 
 
 class VideoWriter:
@@ -36,15 +38,18 @@ class VideoWriter:
         self._last_tick: int | None = None
 
     def write(self, pixels: np.ndarray, source: Frame) -> None:
-        """Add upright RGB pixels in place of the frame `source`."""
+        """Add upright RGB pixels in place of the frame `source`, with its pixels' shape."""
         height, width = pixels.shape[:2]
         if height % 2 or width % 2:  # Players need 4:2:0 colour, and that needs even sides.
             pixels = np.pad(pixels, ((0, height % 2), (0, width % 2), (0, 0)), mode="edge")
         frame = av.VideoFrame.from_ndarray(pixels, "rgb24")
         tick = round(source.time / _TICK)
         if self._last_tick is None:
-            self._video.width, self._video.height = frame.width, frame.height
-            self._video.codec_context.colorspace = 6  # BT.601, as converted from RGB below.
+            encoder = self._video.codec_context
+            encoder.width, encoder.height = frame.width, frame.height
+            encoder.colorspace = _BT601
+            aspect = source.sample_aspect_ratio
+            encoder.sample_aspect_ratio = 1 / aspect if source.rotation % 180 else aspect
         frame.pts = self._last_tick = (
             tick if self._last_tick is None else max(tick, self._last_tick + 1)
         )
@@ -70,13 +75,20 @@ class VideoWriter:
 
 @contextmanager
 def write_video(
-    file: Path, rate: Fraction, sound: Sequence[av.AudioStream] = (), start: float = 0.0
+    file: Path,
+    rate: Fraction,
+    sound: Sequence[av.AudioStream] = (),
+    start: float = 0.0,
+    original: Path | None = None,
 ) -> Iterator[VideoWriter]:
-    """A writer whose file appears when it is complete. `start` is the time of the sound's zero."""
+    """A writer whose file appears when it is complete.
+
+    `start` is the time of the sound's zero. The file gets the permissions of `original`.
+    """
     if file.suffix.lower() not in WRITABLE_VIDEO_SUFFIXES:
         raise AlprError(f"{file}: a video's name must end in {', '.join(WRITABLE_VIDEO_SUFFIXES)}")
     try:
-        with atomic(file) as draft, av.open(draft.absolute(), "w") as container:
+        with atomic(file, original) as draft, av.open(draft.absolute(), "w") as container:
             for stream in sound:
                 if stream.codec_context.name not in container.supported_codecs:
                     raise VideoError(
