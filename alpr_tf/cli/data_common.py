@@ -5,9 +5,9 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
+from alpr_tf.cli.output_options import add_overwrite_argument
 from alpr_tf.cli.terminal import printable, say
-from alpr_tf.core.errors import AlprError
-from alpr_tf.core.files import is_same_file
+from alpr_tf.io.outputs import check_outputs
 
 DATA_HELP = "a label file or a folder of sets, in any known format"
 
@@ -16,21 +16,15 @@ def add_out_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--out", type=Path, required=True, metavar="DIR", help="the new set's folder"
     )
-    parser.add_argument("--overwrite", action="store_true", help="replace the set that is there")
+    add_overwrite_argument(parser)
 
 
-def check_out(args: argparse.Namespace, *names: str) -> None:
-    """Labels may hold hours of someone's corrections, so none are replaced unasked."""
-    if args.out.exists() and not args.out.is_dir():
-        raise AlprError(f"{args.out} is a file; --out takes a folder")
+def check_out(args: argparse.Namespace, *names: str, inputs: Iterable[str] = ()) -> None:
+    """Refuse to replace the files `names` of the new set. A folder stands for all that it holds."""
+    outputs: list[Path] = []
     for path in (args.out / name for name in names):
-        if not args.overwrite and (path.is_file() or any(path.glob("*"))):
-            raise AlprError(f"{path} exists; choose another --out, or pass --overwrite")
-
-
-def check_not_input(output: Path, inputs: Iterable[Path | str]) -> None:
-    if output.exists() and any(is_same_file(output, path) for path in inputs):
-        raise AlprError(f"{output} is an input too, and is left as it is")
+        outputs += filter(Path.is_file, path.rglob("*")) if path.is_dir() else [path]
+    check_outputs(outputs, inputs=inputs, overwrite=args.overwrite)
 
 
 def tell(message: str) -> None:

@@ -2,7 +2,7 @@
 
 import argparse
 
-from alpr_tf.cli.data_common import DATA_HELP, add_out_arguments, check_not_input, check_out, tell
+from alpr_tf.cli.data_common import DATA_HELP, add_out_arguments, check_out, tell
 from alpr_tf.cli.terminal import complain
 
 
@@ -24,7 +24,7 @@ def run(args: argparse.Namespace) -> int:
     check_out(args, LABEL_FILE)
     found = read_sets(args.data)
     raise_faults(found.problems)
-    check_not_input(args.out / LABEL_FILE, {s.origin.rpartition(":")[0] for s in found.samples})
+    check_out(args, LABEL_FILE, inputs={s.origin.rpartition(":")[0] for s in found.samples})
     checked = check_samples(found.samples)
     for problem in checked.problems:
         complain(str(problem))

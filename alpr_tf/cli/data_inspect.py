@@ -7,11 +7,13 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from alpr_tf.cli.data_common import DATA_HELP, check_not_input
+from alpr_tf.cli.data_common import DATA_HELP
+from alpr_tf.cli.output_options import add_overwrite_argument
 from alpr_tf.cli.terminal import printable, progress
 from alpr_tf.core.errors import AlprError
 from alpr_tf.core.presets import DEFAULT_MODEL, open_preset
 from alpr_tf.io.images import SUFFIXES, save_image
+from alpr_tf.io.outputs import check_outputs
 
 _NAME_WIDTH = 23
 
@@ -19,6 +21,7 @@ _NAME_WIDTH = 23
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", nargs="+", metavar="DATA", help=DATA_HELP)
     parser.add_argument("--sheet", type=Path, metavar="FILE.png", help="draw a contact sheet")
+    add_overwrite_argument(parser)
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     parser.add_argument(
         "--model", default=DEFAULT_MODEL, metavar="M", help="list the characters that M lacks"
@@ -36,7 +39,8 @@ def run(args: argparse.Namespace) -> int:
     if args.sheet:
         if args.sheet.suffix.lower() not in SUFFIXES:
             raise AlprError(f"{args.sheet}: the sheet's name must end in .png or .jpg")
-        check_not_input(args.sheet, (sample.image for sample in found.samples))
+        photos = (sample.image for sample in found.samples)
+        check_outputs([args.sheet], inputs=photos, overwrite=args.overwrite)
     checked = check_samples(found.samples, decode=True, progress=progress)
     problems = found.problems + checked.problems
     by_class = CLASS_FOLDERS in found.formats

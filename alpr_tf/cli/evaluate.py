@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 
-from alpr_tf.cli.data_common import DATA_HELP, check_not_input
+from alpr_tf.cli.data_common import DATA_HELP
+from alpr_tf.cli.output_options import add_overwrite_argument
 from alpr_tf.cli.reader_options import add_pattern_argument, add_reader_arguments, open_reader
 from alpr_tf.cli.terminal import complain, progress, table
 from alpr_tf.core.errors import AlprError
 from alpr_tf.core.plate import Plate
 from alpr_tf.core.presets import open_preset
+from alpr_tf.io.outputs import check_outputs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE.html",
         help="write a page with the scores, confusions, calibration and worst mistakes",
     )
+    add_overwrite_argument(parser)
     add_pattern_argument(parser)
     add_reader_arguments(parser)
 
@@ -31,7 +34,7 @@ def run(args: argparse.Namespace) -> int:
     if args.report:
         if args.report.suffix.lower() not in (".html", ".htm") or args.report.is_dir():
             raise AlprError(f"{args.report}: the report must be a file whose name ends in .html")
-        check_not_input(args.report, [args.data])
+        check_outputs([args.report], inputs=[args.data], overwrite=args.overwrite)
     if open_preset(args.model).architecture == "classifier":
         from alpr_tf.cli import evaluate_characters
 
@@ -56,9 +59,10 @@ def _evaluate_plates(args: argparse.Namespace) -> int:
             else:
                 for problem in box_problems(sample, result.width, result.height):
                     complain(str(problem))
+            plates = result.first_page.plates  # Labels describe the first page.
             if args.report:
-                report.add(sample, result.plates)
-            yield sample, result.plates
+                report.add(sample, plates)
+            yield sample, plates
 
     scores = {subset: asdict(values) for subset, values in score(readings()).items()}
     rows = [[subset, *(_cell(*item) for item in row.items())] for subset, row in scores.items()]

@@ -2,6 +2,7 @@
 
 import argparse
 
+from alpr_tf.cli.output_options import add_overwrite_argument
 from alpr_tf.cli.terminal import no_native_logs, printable, say
 from alpr_tf.exporters import FORMATS, MAX_PLATES
 
@@ -19,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--max-plates", type=int, metavar="K", help=f"savedmodel: plates a photo ({MAX_PLATES})"
     )
-    parser.add_argument("--overwrite", action="store_true", help="replace a LiteRT or ONNX file")
+    add_overwrite_argument(parser)
 
 
 def run(args: argparse.Namespace) -> int:

@@ -16,9 +16,13 @@ def copy_photos(samples: Sequence[Sample], folder: Path) -> Iterator[Sample]:
     base = os.path.commonpath({os.path.abspath(sample.image.parent) for sample in samples})
     for sample in samples:
         target = folder / os.path.relpath(sample.image, base)
-        while target.exists() and not filecmp.cmp(sample.image, target, shallow=False):
+        while os.path.lexists(target) and not _is_copy(sample.image, target):
             target = target.with_stem(target.stem + "_")
         if not target.exists():
-            with atomic(target) as draft:
+            with atomic(target, sample.image) as draft:
                 shutil.copyfile(sample.image, draft)
         yield replace(sample, image=target)
+
+
+def _is_copy(photo: Path, other: Path) -> bool:
+    return other.is_file() and filecmp.cmp(photo, other, shallow=False)

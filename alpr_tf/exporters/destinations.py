@@ -5,6 +5,7 @@ from pathlib import Path
 
 from alpr_tf.core.errors import AlprError
 from alpr_tf.core.presets import CONFIG, WEIGHTS
+from alpr_tf.io.outputs import check_outputs
 
 
 def _refuse_a_preset(folder: Path) -> None:
@@ -50,7 +51,5 @@ def model_file(out: Path, suffix: str, beside: str | None, overwrite: bool) -> P
     if file.parent.is_file():
         raise AlprError(f"{file.parent} is a file; name a folder, or a file that ends in {suffix}")
     _refuse_a_preset(file.parent)
-    for path in (file, file.with_suffix(beside or file.suffix)):
-        if path.exists() and not overwrite:
-            raise AlprError(f"{path} exists; pass --overwrite, or overwrite=True, to replace it")
+    check_outputs([file, file.with_suffix(beside)] if beside else [file], overwrite=overwrite)
     return file

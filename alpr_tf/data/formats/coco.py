@@ -29,10 +29,15 @@ def is_coco(file: str) -> bool:
 
 
 def _read_file(tree: Tree, file: str) -> Iterator[Sample]:
+    text = read_text(file)
     try:
-        content = json.loads(read_text(file))
+        content = json.loads(text)
     except json.JSONDecodeError as error:
         return tree.fault(f"{file}:{error.lineno}", f"not sound JSON ({error.msg})")
+    except RecursionError:
+        return tree.fault(file, "not a COCO file: its JSON is nested too deeply")
+    except ValueError:
+        return tree.fault(file, "not a COCO file: it holds a number of thousands of digits")
     with _shaped("a COCO file"):
         names = {str(kind["id"]): str(kind["name"]) for kind in content.get("categories", ())}
         images = {str(image["id"]): str(image["file_name"]) for image in content["images"]}
@@ -62,7 +67,7 @@ def _shaped(what: str) -> Iterator[None]:
         raise
     except KeyError as error:
         raise LabelError(f"{what} needs {error}") from None
-    except (TypeError, ValueError, AttributeError, OverflowError) as error:
+    except (TypeError, ValueError, AttributeError, OverflowError, RecursionError) as error:
         raise LabelError(f"not {what} ({error})") from None
 
 
