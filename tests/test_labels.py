@@ -87,3 +87,32 @@ def test_scores():
     scores = score([(Sample(Path(), labels, "x"), plates), (Sample(Path(), (), "y"), [])])
     assert list(scores) == ["x", "y", "all"] and scores["y"].recall is None
     assert scores["all"] == Scores(2, 4, 50, 50, 100 / 3, 200 / 3, 100 * 5 / 12, 1.0, 200 / 7, 25)
+
+
+@pytest.mark.parametrize(
+    ("typed", "text"),
+    [
+        ("س د ي ٩٨٧", "987یدس"),
+        ("۶۷ ایران ۳۴۵ هـ ۱۲", "12\u064734567"),
+        ("\uff21\uff22 \uff11", "AB1"),
+        ("mu\u0308 zx 48", "MÜZX48"),
+        ("1กข 1234 ภูเก็ต", "1กข1234"),
+    ],
+)
+def test_labels_as_people_type_them(tmp_path, typed, text):
+    (tmp_path / "a.jpg").touch()
+    (tmp_path / "a.csv").write_text(f"image,plate\na.jpg,{typed}\n", "utf-8")
+    write_labels([Sample(tmp_path / "a.jpg", (Label(typed),))], tmp_path)
+    for file in ("a.csv", "labels.jsonl"):
+        assert read_labels(tmp_path / file)[0].plates[0].text == text
+
+
+def test_stored_labels_read_back_unchanged(tmp_path):
+    rng = random.Random(0)
+    scripts = ("0123456789", "0123456789", "ABOÜ", "سدریابه", "가나", "กขค", "横浜む", "АВЖ")
+    texts = [
+        "".join(c for _ in range(3) for c in rng.choices(rng.choice(scripts), k=rng.randint(1, 3)))
+        for _ in range(500)
+    ]
+    write_labels([Sample(tmp_path / "a.jpg", tuple(map(Label, texts)))], tmp_path)
+    assert [plate.text for plate in read_labels(tmp_path)[0].plates] == texts

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import TextIO, TypeVar
 
 T = TypeVar("T")
+_LEFT_TO_RIGHT_MARK = "\u200e"
 
 
 @contextmanager
@@ -55,10 +56,16 @@ def printable(text: str) -> str:
 
 
 def _columns(text: str) -> int:
-    return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
+    """Chinese, Japanese and Korean characters take two, and accents and direction marks none."""
+    composed = unicodedata.normalize("NFC", text)
+    visible = (c for c in composed if unicodedata.category(c) not in ("Cf", "Mn", "Me"))
+    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in visible)
 
 
 def pad(text: str, width: int) -> str:
+    """Fill a table's cell. A mark keeps right-to-left text from drawing the next cell into it."""
+    if any(unicodedata.bidirectional(c) in ("R", "AL") for c in text):
+        text += _LEFT_TO_RIGHT_MARK
     return text + " " * (width - _columns(text))
 
 

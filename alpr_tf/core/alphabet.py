@@ -13,7 +13,18 @@ DEFAULT_CHARACTERS = DIGITS + LETTERS + PROVINCES + "警学"
 BLANK = 0
 WILDCARD = "*"
 
-_FOLD = str.maketrans("OI", "01")
+VARIANTS = {
+    **dict.fromkeys("\u0622\u0623\u0625\u0671", "\u0627"),  # Alef with madda, hamza or wasla
+    **dict.fromkeys("\u0649\u064a", "\u06cc"),  # Yeh
+    **dict.fromkeys("\u06be\u06c1\u06d5", "\u0647"),  # Heh
+    "\u0643": "\u06a9",  # Kaf
+    "\u00d0": "\u0110",  # Eth, for D with a stroke
+    "\u30f6": "\u30b1",  # Small ke, as in Sodegaura
+    **{chr(zero + digit): str(digit) for zero in (0x660, 0x6F0) for digit in range(10)},
+}
+"""Characters that keyboards give for one and the same on a plate, and the one that texts hold."""
+
+_FOLD = str.maketrans({"O": "0", "I": "1", **VARIANTS})
 
 
 def clean(text: str) -> str:
@@ -22,7 +33,10 @@ def clean(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    """Write O as 0 and I as 1, which many plate faces and public labels don't tell apart."""
+    """Write O as 0 and I as 1, which many plate faces and public labels don't tell apart.
+
+    `VARIANTS` are folded too, since a user's own model may have them in its alphabet.
+    """
     return text.translate(_FOLD)
 
 

@@ -2,16 +2,16 @@
 
 import logging
 import math
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from alpr_tf.core.alphabet import clean
 from alpr_tf.core.errors import LabelError
 from alpr_tf.core.geometry import box_corners, enclosing_box
+from alpr_tf.core.normalise import normalise
+from alpr_tf.core.spellings import spellings
 
 MODEL = "model"
 """The `text_source` of labels that a model made."""
@@ -86,8 +86,15 @@ def _listed(problems: Sequence[Problem]) -> list[str]:
 
 
 def plate_text(text: str | None) -> str | None:
-    """A text as typed, as the registration alone. macOS stores Ö in file names as O and dots."""
-    return clean(unicodedata.normalize("NFKC", text or "")) or None
+    """A label's text as the registration alone. One that is stored so already keeps its order."""
+    if text and text.isalnum():
+        return normalise(text).replace(" ", "") or None
+    return typed_plate_text(text)
+
+
+def typed_plate_text(text: str | None) -> str | None:
+    """A text that a person typed, as the registration alone, in the order of the plate."""
+    return spellings(text or "").text or None
 
 
 def plate_box(x1: float, y1: float, x2: float, y2: float) -> np.ndarray:

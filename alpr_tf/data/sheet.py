@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw, ImageOps
 
 from alpr_tf.core.errors import ImageError
 from alpr_tf.data.samples import Label, Sample
-from alpr_tf.io.fonts import font_for
+from alpr_tf.io.captions import draw_caption
 from alpr_tf.io.images import load_image
 
 Outline = tuple[np.ndarray, str]
@@ -71,9 +71,5 @@ def _card(sample: Sample, plate: Label | None) -> Image.Image:
         caption += f"  {plate.confidence:.0%}"
     pen = ImageDraw.Draw(card)
     for text, y, size, colour in ((caption, 20, 17, "black"), (sample.image.name, 35, 11, "#555")):
-        x = 0.0
-        for character in filter(str.isprintable, text[:60]):
-            font = font_for(character, size)
-            pen.text((x, _CELL[1] + y), character, colour, font, anchor="ls")
-            x += font.getlength(character)
+        draw_caption(pen, (0, _CELL[1] + y), text[:60], size, colour)
     return card

@@ -109,7 +109,7 @@ def _card(sample: Sample, label: Label | None, plate: Plate | None) -> str:
         texts["label"] = label.text or "(no text)"
         outlines += [] if (outline := label.outline()) is None else [(outline, LABEL_COLOUR)]
     if plate:
-        texts["read"] = f"{plate.text} {plate.confidence:.0%}"
+        texts["read"] = f"{plate.formatted} {plate.confidence:.0%}"
         outlines.append((np.array(plate.corners), _READING_COLOUR))
     origin = os.path.basename((label and label.origin) or sample.origin)
     source = ", ".join(filter(None, dict.fromkeys((sample.image.name, origin))))

@@ -11,6 +11,7 @@ import numpy as np
 
 from alpr_tf.core.errors import ImageError
 from alpr_tf.core.files import atomic
+from alpr_tf.core.normalise import for_display
 from alpr_tf.data.sheet import Outline, close_up
 from alpr_tf.io.images import load_image
 
@@ -143,7 +144,7 @@ def card(
     except ImageError as error:
         picture = f"<p>{escape(str(error))}</p>"
     lines = "".join(
-        f'<div>{escape(name)} <bdo dir="ltr">{escape(text)}</bdo></div>'
+        f'<div>{escape(name)} <bdo dir="ltr">{escape(for_display(text))}</bdo></div>'
         for name, text in texts.items()
     )
     return (

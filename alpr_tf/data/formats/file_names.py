@@ -8,7 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from alpr_tf.data.formats.tree import Tree, stem
-from alpr_tf.data.samples import Label, Sample, plate_text
+from alpr_tf.data.samples import Label, Sample, plate_text, typed_plate_text
 
 _COPY = re.compile(r"(_\d+| ?\(\d+\)|( -)? copy( \d+)?)+$", re.IGNORECASE)
 _NO_TEXT = re.compile(
@@ -50,7 +50,7 @@ def class_folders(tree: Tree) -> set[str]:
 
 def _text(name: str) -> str | None:
     name = _COPY.sub("", name)
-    text = plate_text(name) or ""
+    text = typed_plate_text(name) or ""
     is_word = text.isalpha() and name != name.upper()
     return None if is_word or "_" in name or _NO_TEXT.fullmatch(text) else text
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from alpr_tf.core.errors import LabelError
 from alpr_tf.data.formats.tree import Tree
-from alpr_tf.data.samples import plate_text
+from alpr_tf.data.samples import plate_text, typed_plate_text
 
 TEXT_FIELD = re.compile(
     r"(CAR|VEHICLE|NUMBER|LICEN[CS]E)*(PLATE|LP|REG|REGISTRATION|LICEN[CS]E|VRM)(NUMBER|NO|TEXT)?"
@@ -40,7 +40,7 @@ def plate_classes(
     is a text, and so are capitals beside such ones, unless a very few names cover many boxes.
     """
     counts = Counter(names)
-    keys = {name: plate_text(name) or "" for name in (*counts, *declared)}
+    keys = {name: typed_plate_text(name) or "" for name in (*counts, *declared)}
     plates: dict[str, str | None] = {name: None for name in keys if _PLATE.fullmatch(keys[name])}
     rest = [name for name in counts if name not in plates and not _OTHER.fullmatch(keys[name])]
     named = [name for name in rest if not _UNNAMED.fullmatch(keys[name])]
@@ -66,6 +66,6 @@ def text_among(attributes: Iterable[tuple[str, object]]) -> str | None:
         if TEXT_FIELD.fullmatch(plate_text(name) or "") and not isinstance(value, bool | None):
             if not isinstance(value, str):
                 raise LabelError(f"the text {value!r} must be in quotes")
-            if text := plate_text(value):
+            if text := typed_plate_text(value):
                 return text
     return None

@@ -15,7 +15,7 @@ from alpr_tf.core.alphabet import clean
 from alpr_tf.core.errors import LabelError
 from alpr_tf.data.formats.names import TEXT_FIELD, plate_classes
 from alpr_tf.data.formats.tree import Tree, is_photo, numbers, read_text
-from alpr_tf.data.samples import MODEL, Label, Sample, plate_box, plate_text
+from alpr_tf.data.samples import MODEL, Label, Sample, plate_box, typed_plate_text
 
 SUFFIXES = (".csv", ".tsv")
 _SEPARATORS = ",;\t|"
@@ -166,7 +166,7 @@ def _label(row: _Row, origin: str) -> Label:
         raise LabelError(f"rows must be 1 or 2, not {row['rows']!r}")
     confidence = numbers([row["confidence"]])[0] if row.get("confidence") else None
     return Label(
-        plate_text(text),
+        typed_plate_text(text),
         _box({column: row[column] for column in _PLACE if column in row}),
         rows=int(row["rows"]) if row.get("rows") else None,
         text_source=row.get("source") or (None if confidence is None else MODEL),
