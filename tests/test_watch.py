@@ -1,139 +1,146 @@
+import csv
+import io
 import json
-import random
+import os
+import runpy
+import sys
+import time
 from pathlib import Path
 
-import numpy as np
 import pytest
-from scenes import scene
 
-from alpr_tf import AlprError, Plate, PlateReader, WatchList
-from alpr_tf.core.alphabet import Alphabet, edit_distance, fold
-from alpr_tf.core.patterns import Patterns
-from alpr_tf.watch.files import read_watch_file
+import alpr_tf
+from alpr_tf import AlprError, Plate, Result, WatchList
+from alpr_tf.cli.formats import PhotoPrinter
+from alpr_tf.cli.terminal import pad
+from alpr_tf.watch import files
 
 pytestmark = pytest.mark.usefixtures("in_tmp")
 
 
-def listed(content):
-    Path("list").write_bytes(content.encode())
-    return Path("list")
+def listed(content, name="list", age=60):
+    """A list that was last written `age` seconds ago."""
+    Path(name).write_bytes(content.encode())
+    os.utime(name, (time.time() - age,) * 2)
+    return name
 
 
-def reading(text, confidence=0.99, hinted=False):
-    return Plate(text, confidence, (), (), hinted)
+def reading(formatted, confidence=0.99):
+    return Plate(formatted.replace(" ", ""), confidence, (0, 0, 9, 9), (), formatted=formatted)
 
 
-@pytest.mark.parametrize(
-    "content",
-    [
-        "AB123CD\n0012\nXY98Z",
-        "\ufeff ab-123 cd \r\n\r\n0012\r\n# gone: KL55MN\r\nxy 98 z  # the van\r\n",
-        "Allowed vehicles\nAB123CD\n0012\nXY98Z\n",
-        "Staff\n\nAB123CD\n0012\nXY98Z\n",
-        "List 24;;\n;;\nOwner;Licence Plate;Flat\nA, B;AB123CD;A101\nBo;0012;B202\n;XY98Z;\n",
-        "sep=,\nPLATE_TEXT,note\nAB123CD,x\n0012,\nXY98Z",
-        "#,Reg No.\n1,AB123CD\n2,0012\n3,XY98Z",
-        "Ann\tAB123CD\nBo\t0012\nCy\tXY98Z",
-        'Who,Car\n"Lee, Ann",AB123CD\nBo,0012\nCy,XY98Z',
-    ],
-)
-def test_lists_as_people_type_them(content):
-    assert list(read_watch_file(listed(content))) == ["AB123CD", "0012", "XY98Z"]
-
-
-def test_one_line_and_vanity_plates():
-    assert list(read_watch_file(listed("AB123CD, XY98Z"))) == ["AB123CD", "XY98Z"]
-    assert list(read_watch_file(listed("ELVIS\nNA\n1E5"))) == ["ELVIS", "NA", "1E5"]
-    assert read_watch_file(listed("")) == read_watch_file(listed("plate,note\n")) == {}
-
-
-@pytest.mark.parametrize(
-    ("content", "reason"),
-    [
-        ("AB123CD\nXY98Z Anna", "list:2: 'XY98Z Anna' is no plate"),
-        ("AB123CD Anna\nXY98Z", "list:1: 'AB123CD Anna' is no plate"),
-        ("plate\n1.2E+35", "list:2"),
-        ("AB123CD,A101\nXY98Z,B202", "which column"),
-    ],
-)
-def test_ambiguous_lists_name_the_cause(content, reason):
-    with pytest.raises(AlprError, match=reason):
-        WatchList(listed(content))
-
-
-@pytest.mark.parametrize(
-    ("plate", "match"),
-    [
-        (reading("AB103CD"), "exact"),
-        (reading("AB103CD", 0.8), "near"),
-        (reading("AB103CD", hinted=True), "near"),
-        (reading("ABIO3CD"), "near"),
-        (reading("AB108CD"), "near"),
-        (reading("AB103C"), "near"),
-        (reading("BA103CD"), None),
-    ],
-)
-def test_only_a_sure_and_unchanged_reading_is_exact(plate, match):
-    found = WatchList(listed("AB103CD,Ann")).match(plate)
-    assert (found and (found.match, found.plate, found.note)) == (
-        match and (match, "AB103CD", "Ann")
-    )
-
-
-def test_the_index_finds_what_a_search_finds():
-    rng = random.Random(0)
-    texts = ["".join(rng.choices("AO0I1", k=rng.randint(4, 7))) for _ in range(300)]
-    watch = WatchList(listed("\n".join(texts[:20])))
-    for text in texts:
-        near = any(edit_distance(fold(text), fold(other)) <= 1 for other in texts[:20])
-        assert bool(watch.match(reading(text))) == near
+def kind(watch, text):
+    match = watch.match(reading(text))
+    return match and match.match
 
 
 def test_reloading(caplog):
     watch = WatchList(listed("AB123CD"))
     listed("XY987KM\n")
-    assert (
-        watch.match(reading("AB123CD")) is None and watch.match(reading("XY987KM")).match == "exact"
-    )
+    assert (kind(watch, "AB123CD"), kind(watch, "XY987KM")) == (None, "exact")
     Path("list").unlink()
-    assert watch.match(reading("XY987KM")).match == "near" and "no such file" in caplog.text
+    assert kind(watch, "XY987KM") == "near" and "no such file" in caplog.text
     listed("XY987KM")
-    assert watch.match(reading("XY987KM")).match == "exact"
+    assert kind(watch, "XY987KM") == "exact"
+    listed("")
+    assert kind(watch, "XY987KM") is None and "list: the list is empty" in caplog.text
 
 
-def test_read_with_a_list(run, car):
+def test_a_list_that_is_being_written_is_not_used():
+    watch = WatchList(listed("AB123CD\n"), settle=30)
+    listed("AB123CD\n", age=0)
+    assert kind(watch, "AB123CD") == "exact"
+    listed("AB123CD\nZX482", age=0)
+    assert (kind(watch, "AB123CD"), kind(watch, "ZX482")) == ("near", None)
+    listed("AB123CD\nZX482KT\n")
+    assert (kind(watch, "AB123CD"), kind(watch, "ZX482KT")) == ("exact", "exact")
+
+
+def test_the_start_waits_for_the_writer(monkeypatch):
+    monkeypatch.setattr(files.time, "sleep", lambda wait: wait and listed("ZX482KT"))
+    watch = WatchList(listed("ZX482", age=0), settle=30)
+    assert (kind(watch, "ZX482"), kind(watch, "ZX482KT")) == (None, "exact")
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda: Path("bans").unlink(),
+        lambda: listed("AB123CD Ann", "bans"),
+        lambda: listed("", "bans"),
+        lambda: listed("XY98Z\nAB1", "bans", age=0),
+    ],
+)
+def test_nothing_is_exact_without_the_bans(spoil):
+    watch = WatchList(listed("AB123CD"), ban=listed("XY98Z", "bans"), settle=30)
+    assert kind(watch, "AB123CD") == "exact"
+    spoil()
+    assert kind(watch, "AB123CD") == "near"
+    listed("# none\n", "bans")
+    assert kind(watch, "AB123CD") == "exact"
+
+
+def test_a_list_that_cant_be_read_stops_the_start():
+    with pytest.raises(AlprError, match="bans: no such file"):
+        WatchList(listed("AB123CD"), ban="bans")
+    Path("list").write_bytes("AB123CD".encode("utf-16"))
+    with pytest.raises(AlprError, match="not UTF-8"):
+        WatchList("list", settle=0)
+
+
+def test_read_with_lists(run, car):
     car.save("car.jpg")
-    out = run("read", "car.jpg", "--json", "--watch", str(listed("AB123CE,Ann")))[1]
+    lists = "--watch", listed("AB123CE,Ann\nXY98Z", "a"), "--watch", listed("KL55MN", "b")
+    _, out, err = run("read", "car.jpg", "--json", *lists)
     assert json.loads(out)["plates"][0]["watch"] == {
         "plate": "AB123CE",
         "match": "near",
         "note": "Ann",
+        "lists": ["a"],
+        "ban": False,
     }
-    assert "near AB123CE Ann" in run("read", "car.jpg", "--watch", "list")[1]
+    assert "a: 2 plates\n" in err and "b: 1 plate\n" in err
+    out = run("read", "car.jpg", *lists, "--ban", listed("AB123CD,Bo", "c"))[1]
+    assert "banned AB123CD Bo (c)" in out
 
 
-@pytest.mark.parametrize(
-    ("steps", "settled"),
-    [
-        ([{"0": 1}, {"I": 1}, {"0": 1}], "O10"),
-        ([{"8": 0.7, "B": 0.3}, {"2": 1}, {"3": 1}], "B23"),
-        ([{"8": 0.99, "B": 0.01}, {"O": 1}, {"3": 1}], "8O3"),
-        ([{"0": 1}, {"2": 1}], "02"),
-    ],
-)
-def test_a_pattern_settles_doubt_and_forces_nothing(steps, settled):
-    alphabet = Alphabet()
-    probabilities = np.full((len(steps), alphabet.classes), 1e-9)
-    for row, step in zip(probabilities, steps, strict=True):
-        row[alphabet.encode("".join(step), len(step))] = list(step.values())
-    classes, _ = Patterns(["l-dd"], alphabet).settle(probabilities.argmax(axis=1), probabilities)
-    assert alphabet.decode(classes) == settled
+def test_the_gate_opens_for_sure_allowed_plates_only(monkeypatch, capsys):
+    allowed = listed("plate,status\nAB123CD,ok\nXY987KM,ok\nKL55MN,ok\nZX482KT,banned")
+    cars = [*map(reading, ("AB123CD", "XY987KM", "KL55MN", "ZX482KT", "QW715RB"))]
+    monkeypatch.setattr(alpr_tf, "track", lambda _: [*cars, reading("AB123CD", 0.8)])
+    monkeypatch.setattr(sys, "argv", ["", allowed, "--ban", listed("XY987KM\nKL56MN", "bans")])
+    monkeypatch.setenv("ALPR_TF_SOURCE", "gate.mp4")
+    runpy.run_path(str(Path(__file__).parents[1] / "examples" / "gate.py"))
+    answers = [line.split(":")[0] for line in capsys.readouterr().out.splitlines()]
+    assert answers == ["open", "banned", "ask", "banned", "unknown", "ask"]
 
 
-def test_a_reader_with_a_pattern(car):
-    reader = PlateReader(patterns="LLLDDLL")
-    (plate,) = reader.read(scene((640, 480), {"AB023CD": (220, 300, 200)}))
-    assert (plate.text, plate.hinted) == ("ABO23CD", True)
-    assert PlateReader(patterns=["DDDDDDD"]).read(car)[0].text == "AB123CD"
-    with pytest.raises(AlprError, match="only L"):
-        PlateReader(patterns="AB123CD")
+def printed(capsys, format, *plates, watch=None):
+    PhotoPrinter(format, watch).print(Result("a.jpg", 9, 9, [*map(reading, plates)]))
+    return capsys.readouterr().out
+
+
+def test_csv_keeps_its_columns_in_place(capsys):
+    out = printed(capsys, "csv", "01 23", watch=WatchList(listed("0123,=Ann")))
+    assert out.splitlines() == [
+        "source,text,confidence,x1,y1,x2,y2,error,watch_match,watch_plate,watch_note,"
+        "formatted,watch_lists,watch_ban",
+        "a.jpg,0123,0.99,0,0,9,9,,exact,0123,'=Ann,01 23,list,false",
+    ]
+
+
+def test_a_spreadsheet_gets_plates_as_text_and_gives_them_back(capsys):
+    out = printed(capsys, "spreadsheet", "0123", "12E45")
+    rows = csv.DictReader(io.StringIO(out.removeprefix("\ufeff")))
+    assert out[0] == "\ufeff" and [row["text"] for row in rows] == ['="0123"', '="12E45"']
+    watch = WatchList(listed(out))
+    assert kind(watch, "0123") == kind(watch, "12E45") == "exact"
+
+
+def test_tables_show_groups_and_keep_arabic_as_on_the_plate(capsys):
+    out = printed(capsys, "table", "ZX T 482", "987 \u0631\u062f", "12가 3456")
+    _, german, egyptian, korean = out.splitlines()
+    assert german.startswith("ZX T 482") and korean.index("0.99") == german.index("0.99") - 1
+    assert egyptian.startswith("\u202d987 \u0631\u200c\u062f\u202c")
+    assert egyptian.index("0.99") == german.index("0.99") + 4  # The marks take no room.
+    assert pad("U\u0308", 2) == "U\u0308 "

@@ -2,12 +2,23 @@
 
 import argparse
 
+from alpr_tf.cli.terminal import complain
 from alpr_tf.watch.lists import WatchList
 
 
 def add_watch_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--watch", metavar="LIST", help="a text or CSV file of plates to look for")
+    for option, text in (
+        ("--watch", "a text or CSV file of plates to look for; may be repeated"),
+        ("--ban", "a list of banned plates, which wins over all else; may be repeated"),
+    ):
+        parser.add_argument(option, action="append", default=[], metavar="LIST", help=text)
 
 
 def open_watch(args: argparse.Namespace) -> WatchList | None:
-    return WatchList(args.watch) if args.watch else None
+    """The lists that the options name, if any. Says how many plates each has."""
+    if not args.watch and not args.ban:
+        return None
+    watch = WatchList(args.watch, ban=args.ban)
+    for summary in watch.summaries():
+        complain(summary)
+    return watch

@@ -1,95 +1,161 @@
-"""Watch-list files as people type them, or save them from a spreadsheet."""
+"""A list's file, read again when it has changed and come to rest."""
 
-import csv
-import io
-import re
+import gc
+import hashlib
+import logging
+import stat
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
-from alpr_tf.core.alphabet import clean
 from alpr_tf.core.errors import AlprError
+from alpr_tf.watch.matcher import PlateList
+from alpr_tf.watch.parser import parse_list
 
-_LONGEST = 13
-_HEADER = re.compile(
-    r"(CAR|VEHICLE|NUMBER|LICEN[CS]E)*(PLATES?|REG|REGISTRATIONS?|LICEN[CS]E|VRM|VRN)(NUMBERS?|NO|TEXT)?"
-    r"|TEXT|KENNZEICHEN|IMMATRICULATION|MATR[IÍ]CULA|PLACA|TARGA|KENTEKEN|车牌号?码?"
-)
-_PROSE = re.compile(r"\b[A-Z][a-z]{3,}|[a-z]{5,}.*[a-z]{5,}|[a-z]'s\b|[():/@]")
+SETTLE_SECONDS = 1.5
+"""How long a file must have been left alone before it is used."""
 
-Row = tuple[int, list[str]]
+_MOST_TRIES_AT_START = 10
+_MOST_BYTES = 200_000_000
+_MOST_REMARKS = 10
+_log = logging.getLogger(__name__)
 
 
-def read_watch_file(file: Path) -> dict[str, str]:
-    """Each listed plate, and the rest of its row as a note."""
+class _Stamp(NamedTuple):
+    """What changes when a file is written or replaced."""
+
+    modified: float = 0.0
+    changed: float = 0.0
+    size: int = -1
+    inode: int = 0
+
+
+class _Content(NamedTuple):
+    plates: PlateList
+    digest: bytes
+    summary: str
+    warnings: list[str]
+
+
+@contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """The collector would search a large list's entries for cycles again and again as it grows."""
+    was_enabled = gc.isenabled()
+    gc.disable()
     try:
-        rows = _rows(file.read_text("utf-8-sig"))
-    except OSError as error:
-        raise AlprError(f"{file}: {(error.strerror or str(error)).lower()}") from None
-    except (UnicodeDecodeError, csv.Error):
-        raise AlprError(f"{file}: not UTF-8 text; save it as text or as CSV UTF-8") from None
-    if len(rows) == 1 and all(map(_typical, filter(None, rows[0][1]))):  # All on one line.
-        return {clean(cell): "" for cell in rows[0][1] if cell}
-    column, rows = _plate_column(file, rows)
-    entries = {}
-    for number, cells in rows:
-        cell = cells[column] if column < len(cells) else ""
-        if cell and not _possible(cell):
-            raise AlprError(
-                f"{file}:{number}: {cell!r} is no plate; put a comma before a note, "
-                "or # before a comment"
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+class ListFile:
+    """The `plates` of a file as last read, and a `summary` of them for the user.
+
+    `is_current` is false while the file is being written or can't be read. The edit may have
+    revoked or banned a plate, so `plates` must then open no gate.
+    """
+
+    def __init__(self, file: Path, ban: bool = False, settle: float = SETTLE_SECONDS) -> None:
+        self._file, self._ban, self._settle = file, ban, settle
+        for _ in range(_MOST_TRIES_AT_START):
+            self._notice(self._current_stamp())
+            content = self._load()  # First, so that reading counts towards the wait.
+            time.sleep(max(0.0, self._time_to_settle()))
+            if self._current_stamp() == self._stamp:
+                if isinstance(content, AlprError):
+                    raise content
+                self._use(content)
+                return
+        raise AlprError(f"{file}: it is still being written")
+
+    def refresh(self) -> None:
+        """Look at the file, and read it if it is due. This never waits for it."""
+        if (stamp := self._current_stamp()) != self._stamp:
+            self._notice(stamp)
+            self.is_current = self._is_unchanged()
+            self._is_pending = not self.is_current
+        if not self._is_pending or self._time_to_settle() > 0:
+            return
+        content = self._load()
+        if self._current_stamp() != self._stamp:
+            return
+        if self._stamp.size == 0 and self.plates.has_bans:  # As a slow or failed export leaves it.
+            content = AlprError(
+                f"{self._file}: it is empty; to lift all bans, leave a # line in it"
             )
-        if cell:
-            entries[clean(cell)] = ", ".join(c for i, c in enumerate(cells) if c and i != column)
-    return entries
+        if isinstance(content, AlprError):
+            self._is_pending = False
+            scope = "every list" if self.plates.has_bans else "the old list"
+            _log.warning("%s. Until it is mended, %s gives no exact match", content, scope)
+        else:
+            _log.info("%s", content.summary)
+            self._use(content)
 
+    def _use(self, content: _Content) -> None:
+        self.plates, self._digest, self.summary, warnings = content
+        self.is_current, self._is_pending = True, False
+        for warning in warnings:
+            _log.warning("%s", warning)
 
-def _rows(text: str) -> list[Row]:
-    """The rows that hold something, with their line numbers. `#` starts a comment."""
-    lines = [line for line in text.split("\n") if not line.lstrip().startswith("#")]
-    separator = max("\t;|,", key=lambda mark: sum(mark in line for line in lines))
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    rows = []
-    for cells in reader:
-        cells = [cell.strip() for cell in cells]
-        if any(cells) and not cells[0].startswith("sep="):
-            is_header = any(_HEADER.fullmatch(clean(cell)) for cell in cells)
-            if not cells[0].startswith("#") or (cells[0] == "#" and is_header):
-                rows.append((reader.line_num, [re.sub(r"\s+#(\s.*|\D.*|)$", "", c) for c in cells]))
-    return rows
+    def _notice(self, stamp: _Stamp) -> None:
+        self._stamp, self._noticed = stamp, time.monotonic()
 
+    def _time_to_settle(self) -> float:
+        """Our own clock counts too, since that of a file server may be ahead."""
+        at_rest = max(time.time() - self._stamp.modified, time.monotonic() - self._noticed)
+        return self._settle - at_rest
 
-def _possible(cell: str) -> bool:
-    """Also refuses what a spreadsheet made of a plate such as 12E34."""
-    prose = _PROSE.search(cell) and (" " in cell or not cell.isalnum())
-    return 2 <= len(clean(cell)) <= _LONGEST and not prose and "E+" not in cell.upper()
+    def _current_stamp(self) -> _Stamp:
+        try:
+            status = self._file.stat()
+        except OSError:
+            return _Stamp()
+        if not stat.S_ISREG(status.st_mode):  # A pipe can be read only once.
+            return _Stamp(size=0)
+        return _Stamp(status.st_mtime, status.st_ctime, status.st_size, status.st_ino)
 
+    def _is_unchanged(self) -> bool:
+        """A program that writes the same list every minute must not hold up the gate."""
+        try:
+            return self._read()[1] == self._digest
+        except AlprError:
+            return False
 
-def _typical(cell: str) -> bool:
-    text = clean(cell)
-    return _possible(cell) and len(text) > 3 and not text.isalpha() and not text.isdigit()
+    def _read(self) -> tuple[str, bytes]:
+        """The file's text, and a digest of it."""
+        try:
+            with self._file.open("rb") as stream:
+                data = stream.read(_MOST_BYTES + 1)
+            if len(data) > _MOST_BYTES:
+                raise AlprError(f"{self._file}: a list may have at most {_MOST_BYTES // 10**6} MB")
+            return data.decode("utf-8-sig"), hashlib.sha256(data).digest()
+        except OSError as error:
+            raise AlprError(f"{self._file}: {(error.strerror or str(error)).lower()}") from None
+        except UnicodeDecodeError:
+            message = "not UTF-8 text; save it as text or as CSV UTF-8"
+            raise AlprError(f"{self._file}: {message}") from None
 
-
-def _plate_column(file: Path, rows: list[Row]) -> tuple[int, list[Row]]:
-    """The plates' column, and the rows below any title and header."""
-    for i, (number, cells) in enumerate(rows):
-        if any(map(_typical, cells)) and any(c.isdigit() for c in cells[0]):
-            break
-        named = [column for column, cell in enumerate(cells) if _HEADER.fullmatch(clean(cell))]
-        if len(named) > 1:
-            raise AlprError(f"{file}:{number}: several columns are named as plates; keep one")
-        below = rows[i + 1][1] if i + 1 < len(rows) else []
-        if named and not any(_HEADER.fullmatch(clean(cell)) for cell in below):
-            return named[0], rows[i + 1 :]
-    counts = [
-        sum(_typical(cells[column]) for _, cells in rows if column < len(cells))
-        for column in range(max((len(cells) for _, cells in rows), default=1))
-    ]
-    likely = [column for column, count in enumerate(counts) if count > max(counts) / 2]
-    if len(likely) != 1 and len(counts) > 1:
-        raise AlprError(f"{file}: can't tell which column holds the plates; head it 'plate'")
-    column = likely[0] if likely else 0
-    if len(rows) > 1:
-        first = "".join(rows[0][1][column : column + 1])
-        wordy = first.istitle() and clean(first).isalpha()
-        if wordy or not (_possible(first) or _typical(first.split(" ")[0])):
-            return column, rows[1:]
-    return column, rows
+    @_no_garbage_collection()
+    def _load(self) -> _Content | AlprError:
+        """An error is returned, since it counts only if the file then proves to be at rest."""
+        name = str(self._file)
+        try:
+            text, digest = self._read()
+            parsed = parse_list(text, name)
+        except AlprError as error:
+            return error
+        del text
+        count = len(parsed.entries)
+        banned = count if self._ban else sum(entry.banned for entry in parsed.entries)
+        summary = f"{name}: {count} {'plate' if count == 1 else 'plates'}"
+        if banned:
+            summary += f", {banned} banned"
+        warnings = [f"{name}:{r.line}: {r.message}" for r in parsed.remarks[:_MOST_REMARKS]]
+        if len(parsed.remarks) > _MOST_REMARKS:
+            warnings.append(f"{name}: and {len(parsed.remarks) - _MOST_REMARKS} more such lines")
+        if not count:
+            warnings.append(f"{name}: the list is empty")
+        return _Content(PlateList(parsed.entries, name, self._ban), digest, summary, warnings)

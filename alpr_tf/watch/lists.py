@@ -1,89 +1,64 @@
-"""Matching readings against a watch-list."""
+"""Lists of allowed and banned plates, kept in files."""
 
-import logging
 import os
-from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
-from typing import Literal, Protocol
 
-from alpr_tf.core.alphabet import edit_distance, fold
-from alpr_tf.core.errors import AlprError
-from alpr_tf.core.plate import SURE
-from alpr_tf.watch.files import read_watch_file
+from alpr_tf.watch.files import SETTLE_SECONDS, ListFile
+from alpr_tf.watch.matcher import Match, Reading, best_match
 
-_log = logging.getLogger(__name__)
-
-
-class Reading(Protocol):
-    """A `Plate` or an `Event`."""
-
-    @property
-    def text(self) -> str: ...
-    @property
-    def confidence(self) -> float: ...
-    @property
-    def hinted(self) -> bool: ...
-
-
-@dataclass(frozen=True)
-class Match:
-    """The listed `plate` and its `note`. Only an "exact" `match` should open a gate."""
-
-    plate: str
-    match: Literal["exact", "near"]
-    note: str
+File = str | os.PathLike[str]
 
 
 class WatchList:
-    """A text or CSV file of plates. It is read again whenever it changes."""
+    """Text or CSV files of plates. Each is read again when it changes.
 
-    def __init__(self, file: str | os.PathLike[str]) -> None:
-        self._file = Path(file)
-        self._stamp = self._current_stamp()
-        self._load()
+    Args:
+        file: A list of plates to look for or to let in, or several.
+        ban: A list of banned plates, or several. A ban wins over all else.
+        settle: The seconds for which a file must have been left alone before it is used.
+
+    Raises:
+        AlprError: A file can't be read, or a line of it is unclear.
+
+    >>> lists = WatchList(["staff.csv", "guests.txt"], ban="banned.txt")
+    >>> match = lists.match(plate)
+    >>> may_enter = match is not None and match.match == "exact"
+    """
+
+    def __init__(
+        self,
+        file: File | Iterable[File] = (),
+        *,
+        ban: File | Iterable[File] = (),
+        settle: float = SETTLE_SECONDS,
+    ) -> None:
+        self._files = [ListFile(path, False, settle) for path in _paths(file)]
+        self._files += [ListFile(path, True, settle) for path in _paths(ban)]
+
+    def summaries(self) -> list[str]:
+        """A line for each file, such as `staff.csv: 12 plates, 1 banned`."""
+        return [file.summary for file in self._files]
 
     def match(self, reading: Reading) -> Match | None:
-        """Exact if the text is listed, the confidence is at least 0.9 and no pattern changed it.
+        """The listed plate that a `Plate` or an `Event` is or may be, or None.
 
-        Near if it falls short of that, or differs by O for 0, I for 1 and one other character.
+        While a file is being written or can't be read, its plates are not "exact". If it has
+        bans, no plate is.
         """
-        self._refresh()
-        (notes, index), text = self._content, reading.text
-        if text in notes:
-            sure = reading.confidence >= SURE and not reading.hinted and not self._stale
-            return Match(text, "exact" if sure else "near", notes[text])
-        similar = {plate for key in _keys(text) for plate in index.get(key, ())}
-        distance, plate = min(
-            ((edit_distance(fold(text), fold(plate)), plate) for plate in similar), default=(2, "")
-        )
-        return Match(plate, "near", notes[plate]) if distance <= 1 else None
-
-    def _current_stamp(self) -> tuple[int, ...]:
-        try:
-            status = self._file.stat()
-        except OSError:
-            return ()
-        return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
-
-    def _load(self) -> None:
-        notes, index = read_watch_file(self._file), defaultdict(list)
-        for plate in notes:
-            for key in _keys(plate):
-                index[key].append(plate)
-        self._content, self._stale = (notes, index), False
-
-    def _refresh(self) -> None:
-        """The edit that broke a file may have revoked a plate, so the old list gives no "exact"."""
-        if (stamp := self._current_stamp()) != self._stamp:
-            self._stale, self._stamp = True, stamp
-            try:
-                self._load()
-            except AlprError as error:
-                _log.warning("%s. Until it is mended, the old list gives near matches only", error)
+        for file in self._files:
+            file.refresh()
+        match = best_match(reading, [file.plates for file in self._files])
+        if match is None or match.match != "exact":
+            return match
+        for file in self._files:
+            if not file.is_current and (file.plates.has_bans or file.plates.name in match.lists):
+                return replace(match, match="near")
+        return match
 
 
-def _keys(text: str) -> set[str]:
-    """Texts one edit apart share one of these."""
-    text = fold(text)
-    return {text[:i] + text[i + 1 :] for i in range(len(text) + 1)}
+def _paths(files: File | Iterable[File]) -> list[Path]:
+    if isinstance(files, str | os.PathLike):
+        return [Path(files)]
+    return list(dict.fromkeys(map(Path, files)))
