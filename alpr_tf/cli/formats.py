@@ -55,6 +55,7 @@ class Printer:
     """Prints as results come, so a table's columns have fixed widths. Starts with the header."""
 
     csv_columns: tuple[str, ...]
+    last_csv_columns: tuple[str, ...] = ()
     table_columns: dict[str, int]
 
     def __init__(self, format: str, watch: WatchList | None) -> None:
@@ -66,6 +67,7 @@ class Printer:
             self.table_columns = dict([*first, ("watch", 28), last])
         else:
             self.csv_columns += ("formatted",)
+        self.csv_columns += self.last_csv_columns
         if format == "csv":
             say(",".join(self.csv_columns))
         elif format == "spreadsheet":
@@ -127,6 +129,7 @@ def _shown(value: Any) -> str:
 
 class PhotoPrinter(Printer):
     csv_columns = ("source", "text", "confidence", "x1", "y1", "x2", "y2", "error")
+    last_csv_columns = ("page",)
     table_columns = {"plate": 16, "confidence": 10, "box": 19, "source": 0}  # noqa: RUF012
 
     def print(self, result: Result) -> None:

@@ -44,7 +44,7 @@ def parse_list(text: str, name: str = "list") -> ParsedList:
         rows = split_rows(text)
         top = list(islice(rows, _ROWS_FOR_LAYOUT))
         columns, above = find_columns(top)
-        reader = _RowReader(columns, statuses.may_hold_bans(text))
+        reader = _RowReader(columns)
         for line, cells in top[: above - bool(columns.header)]:
             reader.remark(line, f"{_shown(cells)} is taken for a title")
         _refuse_counting(top[above:], columns.plates[0])
@@ -58,9 +58,9 @@ def parse_list(text: str, name: str = "list") -> ParsedList:
 class _RowReader:
     """Turns the rows below the header into entries."""
 
-    def __init__(self, columns: Columns, notes_may_ban: bool) -> None:
+    def __init__(self, columns: Columns) -> None:
         self.parsed = ParsedList()
-        self._columns, self._notes_may_ban = columns, notes_may_ban
+        self._columns = columns
         named = [place for place, name in enumerate(columns.header) if name]
         self._width = max([columns.plates[-1], *named]) + 1
         self._has_terms = bool(columns.statuses) or columns.until is not None
@@ -90,7 +90,9 @@ class _RowReader:
             self._check_row_without_plate(line, cells, is_short)
             return
         note = ", ".join(filter(None, notes))
-        banned, until = self._notes_may_ban and any(map(statuses.note_bans, notes)), None
+        banned, until = False, None
+        if note and statuses.may_hold_bans(note):
+            banned = any(map(statuses.note_bans, notes))
         if self._has_terms:
             for place in columns.statuses:
                 banned |= statuses.status_bans(columns.header[place], cells[place])

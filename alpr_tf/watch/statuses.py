@@ -16,7 +16,7 @@ ALLOWED_HEADER = re.compile(
     r"(IS)?(ALLOW(ED)?|ACTIVE|ENABLED|VALID|AUTHORI[SZ]ED|APPROVED|PERMITTED)"
 )
 BANNED_HEADER = re.compile(
-    r"(IS)?(BAN(NED)?|BLOCK(ED)?|BARRED|BLACKLIST(ED)?|DENIED|REVOKED|DISABLED|SUSPENDED|GESPERRT)"
+    r"(IS)?(BAN(NED)?|BLOCKED|BARRED|BLACKLIST(ED)?|DENIED|REVOKED|DISABLED|SUSPENDED|GESPERRT)"
 )
 UNTIL_HEADER = re.compile(
     r"(PERMIT|ACCESS)?(EXPIR(ES|Y|ATION)(DATE|ON)?|VALID(TO|UNTIL)|UNTIL|ENDDATE)"
@@ -38,6 +38,7 @@ _BAN_CELLS = (
     *("ban", "canceled", "gesperrt", "interdit", "bloqueado", "黑名单", "ممنوع", "محظور"),
 )
 _BAN_IN_NOTE = re.compile(rf"(?<!not )\b({'|'.join(_BAN_WORDS)})|^\W*({'|'.join(_BAN_CELLS)})\W*$")
+_ANY_BAN = re.compile("|".join((*_BAN_WORDS, *_BAN_CELLS)))
 _YES = {"yes", "y", "true", "1", "x", "on", "ja", "oui", "si", "sí", "✓", "✔"}
 _NO = {"no", "n", "false", "0", "off", "nein", "non"}
 _ALLOWED = {
@@ -65,9 +66,8 @@ _DAY_FORMATS = (
 
 
 def may_hold_bans(text: str) -> bool:
-    """Whether `note_bans` could be true of any part of `text`. Most lists need no search."""
-    text = text.lower()
-    return any(word in text for word in (*_BAN_WORDS, *_BAN_CELLS))
+    """Whether `note_bans` could be true of any part of `text`. It is far quicker to tell."""
+    return bool(_ANY_BAN.search(text.lower()))
 
 
 def note_bans(cell: str) -> bool:
