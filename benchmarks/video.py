@@ -56,15 +56,25 @@ def memory(toll: Path) -> None:
                 minute += 5
 
 
+def traffic() -> None:
+    for kind in ("progressive", "interlaced"):
+        clips = (Traffic(seed, 25, interlaced=kind == "interlaced") for seed in range(100, 112))
+        scores = (score_traffic(alpr_tf.Tracker(), clip) for clip in clips)
+        print(f"rendered traffic, {kind}:", dict(sum(scores, Counter())))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("dev", type=Path, help="the folder of development sets")
     parser.add_argument("--hour", action="store_true", help="only watch memory, over an hour")
+    parser.add_argument("--traffic", action="store_true", help="only score rendered traffic")
     args = parser.parse_args()
     cv2.setNumThreads(1)
     toll = args.dev / "toll.mp4"
     if args.hour:
         return memory(toll)
+    if args.traffic:
+        return traffic()
     print("toll.mp4:", [(event.text, event.confidence) for event in alpr_tf.track(toll)])
     with av.open(toll) as video, tempfile.TemporaryDirectory() as scratch:
         length = (video.duration or 0) / av.time_base
@@ -76,8 +86,7 @@ def main() -> None:
         print(f"plates read in the redacted video: {left}")
         seconds = seconds_of("redact", args.dev / "openalpr", "--out", Path(scratch, "photos"))
         print(f"redact openalpr: {seconds:.1f} s")
-    clips = (score_traffic(alpr_tf.Tracker(), Traffic(seed, 25)) for seed in range(100, 112))
-    print("rendered traffic:", dict(sum(clips, Counter())))
+    traffic()
     redactor = alpr_tf.Redactor()
     for name in ("openalpr", "two-row"):
         scores = (score_redaction(redactor, sample) for sample in read_labels(args.dev / name))

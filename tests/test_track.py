@@ -1,6 +1,5 @@
 """`alpr-tf track` on files, and on streams served on loopback."""
 
-import base64
 import csv
 import io
 import itertools
@@ -10,10 +9,12 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
 import av
+import numpy as np
 import pytest
 from clips import empty, encode, passing, reply, serve, standing
 from PIL import Image
@@ -21,9 +22,11 @@ from PIL import Image
 import alpr_tf
 from alpr_tf.io.urls import without_secrets
 from alpr_tf.video import live, opening
-from alpr_tf.video.webhook import Webhook
+from alpr_tf.video.interlace import without_combs
+from alpr_tf.video.sources import Video
 
 pytestmark = pytest.mark.usefixtures("in_tmp")
+FIXTURES = Path(__file__).parent / "fixtures"
 
 
 @pytest.fixture(scope="module")
@@ -136,7 +139,7 @@ def test_a_slow_reader_gets_the_newest_frames():
         time.sleep(10)
 
     with serve(respond) as host:
-        frames = live.live_frames(f"http://{host}/", None, threading.Event())
+        frames = live.live_frames(lambda: Video(f"http://{host}/"), None, threading.Event())
         next(filter(None, frames))
         assert sent.wait(60)
         assert next(filter(None, frames)).time > 1.5
@@ -150,7 +153,7 @@ def test_motion_jpeg_is_timed_by_arrival():
             yield frame
 
     with serve(lambda request, _: camera(request, slowly(), hold=5)) as host:
-        frames = live.live_frames(f"http://{host}/", None, threading.Event())
+        frames = live.live_frames(lambda: Video(f"http://{host}/"), None, threading.Event())
         first = next(filter(None, frames))
         last = next(f for f in frames if f and (f.utc - first.utc).total_seconds() > 3.5)
         frames.close()
@@ -170,6 +173,7 @@ def test_a_signal_still_gives_the_events(number, monkeypatch):
         camera(request, itertools.cycle(crossing))
 
     with serve(respond) as host:
+        monkeypatch.setenv("STATE_DIRECTORY", "state")
         monkeypatch.setenv("ALPR_TF_SOURCE", f"http://{host}/")
         command = [
             sys.executable,
@@ -206,39 +210,91 @@ def test_a_wrong_password_is_reported_and_never_shown(run, capsys):
         ("rtsp://me:pa/ss@camera/main", "rtsp://..."),
         ("http://camera/?password=p@ss", "http://..."),
         ("videos/gate.mp4", "videos/gate.mp4"),
+        ("http/gate@2x.mp4", "http/gate@2x.mp4"),
+        ("C:\\videos\\gate@2x.mp4", "C:\\videos\\gate@2x.mp4"),
+        ("unrecognized arguments: gate@2x.mp4", "unrecognized arguments: gate@2x.mp4"),
     ],
 )
 def test_without_secrets(url, shown):
     assert without_secrets(url) == shown
 
 
-def test_webhook_retries_in_order():
-    got = []
+@pytest.mark.parametrize(
+    "url",
+    [
+        "rtsp:/admin:hunter2@camera/main",
+        "rtsp//admin:hunter2@camera/main",
+        "rtsp;//admin:hunter2@camera",
+        "rtsp:\\\\admin:hunter2@camera",
+        "rtsp:admin:hunter2@camera",
+        "rtsp://admin:hunter2/main",
+        " rtsp://admin:hunter2@camera",
+        "rtsp ://admin:hunter2@camera",
+        "rtps://admin:hunter2@camera",
+        "://admin:hunter2@camera",
+        "admin:hunter2@camera:554/main",
+        "admin:hunter2@http://camera",
+        "camera/user=admin&password=hunter2",
+        "camera:8080/video?loginpwd=hunter2",
+    ],
+)
+def test_a_mistyped_url_shows_no_password(url):
+    assert "hunter2" not in without_secrets(url)
 
-    def respond(request, number):
-        body = request.rfile.read(int(request.headers["Content-Length"]))
-        got.append((json.loads(body)["text"], request.headers))
-        reply(request, 500 if number < 2 else 204)
 
-    with serve(respond) as host:
-        webhook = Webhook(f"http://me:p%40ss@{host}/hook", pauses=(0.01, 0.01))
-        webhook.post({"text": "A"})
-        webhook.post({"text": "B"})
-        webhook.close()
-    assert [text for text, _ in got] == ["A", "A", "A", "B"]
-    assert len({headers["Idempotency-Key"] for _, headers in got}) == 2
-    assert base64.b64decode(got[0][1]["Authorization"].split()[1]) == b"me:p@ss"
+def test_a_mistyped_url_is_named_as_such(run):
+    status, _, err = run("track", "rtsp:/admin:hunter2@camera/main")
+    assert status == 1 and "mistyped URL" in err and "hunter2" not in err
 
 
-def test_a_dead_receiver_stalls_nothing(caplog):
-    release = threading.Event()
-    with serve(lambda *_: release.wait(60)) as host:
-        webhook = Webhook(f"http://{host}/secret", timeout=0.3)
-        for i in range(1100):
-            webhook.post({"text": str(i)})
-        webhook.close()
-        release.set()
-    assert "1100 of 1100 events were not delivered" in caplog.text and "secret" not in caplog.text
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("parked-light-goes-off.mp4", []),
+        ("parked-lorry-passes.mp4", []),
+        ("interlaced.mp4", []),
+        ("sideways.mp4", ["--rotate", "90"]),
+    ],
+)
+def test_one_sure_event(run, name, options):
+    (event,) = rows(run("track", str(FIXTURES / name), "--json", *options)[1])
+    assert event["text"] == "ZX482KT" and event["confidence"] >= 0.9 and event["id"]
+
+
+def test_interlacing_that_is_not_flagged(run):
+    fields = passing("AB123CD", 24)
+    frames = [even.copy() for even in fields[::2]]
+    for frame, odd in zip(frames, fields[1::2], strict=True):
+        frame[1::2] = odd[1::2]
+    Path("v.mp4").write_bytes(encode(frames))
+    (event,) = rows(run("track", "v.mp4", "--json")[1])
+    assert (event["text"], event["frames"]) == ("AB123CD", 12)
+
+
+def test_progressive_pictures_are_left_alone(car):
+    pixels = np.asarray(car)
+    assert without_combs(pixels) is pixels
+
+
+def test_a_mirrored_camera_on_its_side(run, reader):
+    frames = [np.rot90(frame[:, ::-1]) for frame in passing("AB123CD")]
+    Path("v.mp4").write_bytes(encode(frames))
+    options = "--json --rotate 90 --flip horizontal --snapshots shots --annotate out.mp4"
+    (event,) = rows(run("track", "v.mp4", *options.split())[1])
+    assert event["text"] == reader.read(event["snapshot"])[0].text == "AB123CD"
+    with closing(Video("out.mp4")) as annotated:
+        assert next(annotated.frames()).rgb().shape == (320, 480, 3)
+
+
+def test_no_file_is_replaced_unasked(run):
+    Path("v.mp4").write_bytes(encode(passing("AB123CD")))
+    Path("mine.mp4").write_text("mine")
+    assert run("track", "v.mp4", "--annotate", "mine.mp4")[:2] == (2, "")
+    assert run("track", "v.mp4", "--snapshots", "mine.mp4")[:2] == (2, "")
+    assert run("track", "v.mp4", "--annotate", "v.mp4", "--overwrite")[0] == 2
+    assert Path("mine.mp4").read_text() == "mine"
+    status, table, _ = run("track", "v.mp4", "--annotate", "mine.mp4", "--overwrite")
+    assert status == 0 and "AB123CD" in table and Path("mine.mp4").stat().st_size > 1000
 
 
 def test_toll_gate(data):

@@ -3,29 +3,37 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from clips import RATE, empty, passing, standing
+from clips import RATE, SIZE, empty, passing, standing
+from PIL import Image, ImageDraw
+from scenes import scene
 
 from alpr_tf import AlprError, Plate, Tracker
+from alpr_tf.core.geometry import box_corners
 from alpr_tf.evaluation.events import score_traffic
+from alpr_tf.io.fonts import bundled_fonts, sized_font
 from alpr_tf.synth.traffic import Traffic
+from alpr_tf.video.moment import Moment
 from alpr_tf.video.timeline import Timeline
-from alpr_tf.video.tracks import Moment
 
 BLANK = np.zeros((720, 1280), np.uint8)
 
 
-def at(text, x, y=400, confidence=0.98):
-    return Plate(text, confidence, (x, y, x + 100, y + 25), ())
+def at(text, x, y=400, confidence=0.98, width=100, **fields):
+    return Plate.at(box_corners((x, y, x + width, y + 25)), text, confidence, **fields)
+
+
+def half(text, x, confidence=0.3, width=60):
+    return at(text, x, confidence=confidence, width=width, partial=True)
 
 
 @pytest.fixture
 def follow(reader):
     """Events for frames of ready-made readings."""
 
-    def follow(frames, rate=RATE, **options):
+    def follow(frames, rate=RATE, picture=BLANK, **options):
         tracker = Tracker(reader, **options)
         events = [
-            e for i, f in enumerate(frames) for e in tracker.observe(f, Moment(BLANK, i / rate))
+            e for i, f in enumerate(frames) for e in tracker.observe(f, Moment(picture, i / rate))
         ]
         return events + tracker.flush()
 
@@ -79,10 +87,117 @@ def test_a_flicker_is_no_vehicle_unless_frames_are_rare(follow):
 
 
 @pytest.mark.parametrize("y", [8, 685])
-def test_captions_are_no_vehicles(follow, y):
-    assert (
-        follow([[at(f"0804{i // 10:02}", 900, y), at("14B02819T", 20, y)] for i in range(90)]) == []
-    )
+@pytest.mark.parametrize(("ink", "box"), [(255, 0), (255, None), (0, None), (0, 255)])
+def test_captions_are_no_vehicles(follow, y, ink, box):
+    picture = Image.new("L", (1280, 720), 120)
+    draw = ImageDraw.Draw(picture)
+    draw.rectangle((500, y, 600, y + 25), box, width=0)
+    draw.text((550, y + 13), "CAM05", ink, sized_font(bundled_fonts()[2], 24), "mm")
+    assert follow([[at("CAM05", 500, y)]] * 40, picture=np.asarray(picture)) == []
+
+
+@pytest.mark.parametrize("y", [1, 296])
+def test_a_car_may_stand_where_captions_do(reader, y):
+    tracker, frame = Tracker(reader), scene(SIZE, {"AB123CD": (170, y, 100)})
+    assert texts(e for i in range(10) for e in tracker.update(frame, i / RATE)) == ["AB123CD"]
+
+
+@pytest.mark.parametrize("hidden_frames", [30, 2000])
+def test_a_parked_car_gives_one_event_however_long_it_is_hidden(follow, hidden_frames):
+    frames = ([[at("AB123CD", 300)]] * 5 + [[]] * hidden_frames) * 3
+    assert texts(follow(frames, rate=1)) == ["AB123CD"]
+
+
+def test_a_lorry_that_slides_over_a_parked_car_does_not_move_it(follow):
+    covering = [[at("AB123CD"[:n], 300, width=14 * n)] for n in (6, 5, 4, 3, 2)]
+    scrap = [[at("1CO", 360, confidence=0.2, width=40)]]
+    uncovering = [[at("AB123CD"[-n:], 400 - 14 * n, width=14 * n)] for n in (2, 3, 4, 5, 6)]
+    parked = [[at("AB123CD", 300)]] * 20
+    frames = parked + (covering + [[]] * 40 + scrap + uncovering + parked) * 3
+    assert texts(follow(frames)) == ["AB123CD"]
+
+
+@pytest.mark.parametrize("seen_leaving", [True, False])
+def test_a_parked_car_that_drives_back_to_its_spot_is_new(follow, seen_leaving):
+    parked = [[at("AB123CD", 600)]] * 20
+    way_in = [[at("AB123CD", 60 * i)] for i in range(10)]
+    way_out = way_in[::-1] if seen_leaving else []
+    assert texts(follow(parked + way_out + [[]] * 30 + way_in + parked)) == ["AB123CD"] * 2
+
+
+def test_another_car_on_its_spot_shows_that_a_car_has_left(follow):
+    order = ["AB123CD", "XY987Z", "AB123CD"]
+    frames = [frame for text in order for frame in [[at(text, 300)]] * 20 + [[]] * 30]
+    assert texts(follow(frames)) == order
+
+
+@pytest.mark.parametrize(
+    ("meanwhile", "events"), [("gone", 2), ("van", 1), ("lorry", 1), ("dim", 1), ("dark", 1)]
+)
+def test_a_car_that_vanishes_has_left_only_if_its_spot_is_seen_empty(reader, meanwhile, events):
+    road = np.asarray(empty(1)[0])[..., 0]
+    car = road.copy()
+    car[80:220, 130:330], car[150:175, 180:280] = 50, 220
+    van = car.copy()
+    van[60:260, 100:380] = 230
+    others = {"gone": road, "van": van, "lorry": road * 0 + 200, "dim": car // 2, "dark": car // 20}
+    parked = [([at("AB123CD", 180, 150)], car)] * 20
+    frames, tracker = parked + [([], others[meanwhile])] * 40 + parked, Tracker(reader)
+    given = (tracker.observe(p, Moment(grey, i / RATE)) for i, (p, grey) in enumerate(frames))
+    assert sum(map(len, given)) == events
+
+
+@pytest.mark.parametrize("hidden_frames", [30, 600])
+def test_half_hidden_and_then_clear(follow, hidden_frames):
+    *early, last = follow([[half("AB12", 300)]] * hidden_frames + [[at("AB123CD", 300)]] * 10)
+    assert (last.text, last.partial) == ("AB123CD", False) and last.confidence >= 0.9
+    assert len(early) == (hidden_frames > 50)
+    assert all(event.partial and event.confidence < 0.9 for event in early)
+
+
+def test_a_few_whole_views_outvote_many_halves_that_look_whole(follow):
+    frames = [[at("AB12", 20 * i, width=60)] for i in range(30)]
+    (event,) = follow(frames + [[at("AB123CD", 20 * i)] for i in range(30, 33)])
+    assert event.text == "AB123CD" and event.confidence >= 0.9
+
+
+def test_one_longer_view_makes_a_text_unsure(follow):
+    frames = [[at("AB123CD" if i == 9 else "AB12CD", 20 * i)] for i in range(40)]
+    (event,) = follow(frames)
+    assert event.partial and event.confidence < 0.9
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_partial_readings_never_add_up_to_sure(follow, seed):
+    rng = random.Random(seed)
+    speed, frames = rng.choice([0, 3, 10]), []
+    for i in range(rng.randint(20, 120)):
+        slips_through = i % 7 == 6  # Now and then the model takes the half for the whole.
+        plate = half(rng.choice(["AB123", "AB123", "AB12"]), speed * i, rng.uniform(0.02, 0.6))
+        frames.append([at("AB123", speed * i, width=60) if slips_through else plate])
+    (event,) = follow(frames)
+    assert event.partial and event.confidence < 0.9
+
+
+def test_one_lucky_frame_does_not_make_a_doubted_text_sure(follow):
+    frames = [[at("5550142", 10 * i, confidence=0.95 if i == 9 else 0.5)] for i in range(30)]
+    assert follow(frames)[0].confidence < 0.9
+
+
+def test_groups_are_voted(follow):
+    readings = [("Z XT 482", 0.6)] * 4 + [("ZX T 482", 0.98)] * 3
+    frames = [
+        [at("ZXT482", 30 * i, confidence=c, formatted=groups)]
+        for i, (groups, c) in enumerate(readings)
+    ]
+    (event,) = follow(frames)
+    assert event.formatted == event.to_dict()["formatted"] == "ZX T 482"
+
+
+@pytest.mark.parametrize(("its_speed", "events"), [(30, 1), (18, 2)])
+def test_unsure_text_that_travels_with_a_plate_is_lettering(follow, its_speed, events):
+    frames = [[at("AB123CD", 30 * i), at("5550142", its_speed * i, 300, 0.5)] for i in range(20)]
+    assert len(follow(frames)) == events
 
 
 @pytest.mark.parametrize("region", [(0, 300, 1280, 720), (0, 0.4, 1, 1)])

@@ -5,11 +5,13 @@ from collections import Counter
 import numpy as np
 
 from alpr_tf.core.alphabet import edit_distance, fold
+from alpr_tf.core.plate import SURE
 from alpr_tf.data.labels import Label
 from alpr_tf.evaluation.metrics import match
 from alpr_tf.synth.traffic import Traffic
+from alpr_tf.video.interlace import without_combs
+from alpr_tf.video.moment import Moment
 from alpr_tf.video.tracker import Tracker
-from alpr_tf.video.tracks import Moment
 
 
 def score_traffic(tracker: Tracker, traffic: Traffic) -> Counter[str]:
@@ -18,7 +20,8 @@ def score_traffic(tracker: Tracker, traffic: Traffic) -> Counter[str]:
     An event belongs to the vehicle, of those in view at its start, whose text is nearest.
     """
     counts, events = Counter(vehicles=len(traffic.vehicles)), []
-    for time, frame, shown in traffic.frames():
+    for time, pixels, shown in traffic.frames():
+        frame = without_combs(pixels)
         plates = tracker.reader.read(frame)
         events += tracker.observe(plates, Moment(frame, time))
         labels = [Label(vehicle.plate.label.text, np.array(box)) for vehicle, box in shown]
@@ -36,6 +39,10 @@ def score_traffic(tracker: Tracker, traffic: Traffic) -> Counter[str]:
         if edits:
             owners.append(min(edits, key=edits.__getitem__))
         counts["events"] += 1
-        counts["wrong events"] += min(edits.values(), default=1) > 0
+        is_wrong = min(edits.values(), default=1) > 0
+        counts["wrong events"] += is_wrong
+        if event.confidence >= SURE:
+            counts["sure events"] += 1
+            counts["sure wrong events"] += is_wrong
     counts["vehicles with one event"] = list(Counter(owners).values()).count(1)
     return counts

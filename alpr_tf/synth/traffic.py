@@ -13,6 +13,7 @@ from alpr_tf.synth.paste import backdrop, outline_of, paste, random_pose
 from alpr_tf.synth.plates import Piece, PlateRenderer
 
 SIZE = (640, 360)
+_FIELD_SECONDS = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,11 +45,15 @@ class Traffic:
     """Two lanes, posts that hide plates, a burnt-in clock, and faults that change each frame.
 
     A fifth of the vehicles move more than a plate's width a frame, and a fifth stop for a while.
+    If `interlaced`, a frame's odd rows are taken a fiftieth of a second after its even ones.
     """
 
-    def __init__(self, seed: int, vehicles: int, rate: float = 10.0) -> None:
+    def __init__(
+        self, seed: int, vehicles: int, rate: float = 10.0, interlaced: bool = False
+    ) -> None:
         rng, renderer = random.Random(seed), PlateRenderer()
         self.rate, self._seed, free = rate, seed, [0.0, 0.0]
+        self._interlaced = interlaced
         self.vehicles: list[Vehicle] = []
         while len(self.vehicles) < vehicles:
             plate = renderer.render(rng).grey()
@@ -69,18 +74,27 @@ class Traffic:
         rng = random.Random(self._seed)
         road = backdrop(rng, SIZE)
         for index in range(int(self.seconds * self.rate)):
-            time, frame, shown = index / self.rate, road.copy(), []
-            for vehicle in self.vehicles:
-                if vehicle.arrival <= time < vehicle.departure:
-                    corners = vehicle.corners(time)
-                    x, y = corners.mean(axis=0).astype(int).tolist()
-                    cv2.rectangle(frame, (x - 110, y - 75), (x + 110, y + 50), vehicle.paint, -1)
-                    for side in (-85, 85):
-                        cv2.circle(frame, (x + side, y - 40), 16, 240, -1)
-                    paste(frame, vehicle.plate, corners)
-                    shown.append((vehicle, enclosing_box(corners)))
-            frame[:, 130:160] = 70
-            frame = camera.add_noise(camera.blur(frame, rng, reach=5), rng, rng.uniform(2, 9))
+            time, faults = index / self.rate, rng.getstate()
+            frame, shown = self._view(road, time, rng)
+            if self._interlaced:
+                rng.setstate(faults)
+                frame[1::2] = self._view(road, time + _FIELD_SECONDS, rng)[0][1::2]
             clock = f"2024-05-17 08:{int(time) // 60:02}:{int(time) % 60:02}"
             cv2.putText(frame, clock, (8, 22), cv2.FONT_HERSHEY_SIMPLEX, 0.65, 255, 2)
             yield time, camera.compress(frame, 60), shown
+
+    def _view(
+        self, road: np.ndarray, time: float, rng: random.Random
+    ) -> tuple[np.ndarray, list[tuple[Vehicle, np.ndarray]]]:
+        frame, shown = road.copy(), []
+        for vehicle in self.vehicles:
+            if vehicle.arrival <= time < vehicle.departure:
+                corners = vehicle.corners(time)
+                x, y = corners.mean(axis=0).astype(int).tolist()
+                cv2.rectangle(frame, (x - 110, y - 75), (x + 110, y + 50), vehicle.paint, -1)
+                for side in (-85, 85):
+                    cv2.circle(frame, (x + side, y - 40), 16, 240, -1)
+                paste(frame, vehicle.plate, corners)
+                shown.append((vehicle, enclosing_box(corners)))
+        frame[:, 130:160] = 70
+        return camera.add_noise(camera.blur(frame, rng, reach=5), rng, rng.uniform(2, 9)), shown

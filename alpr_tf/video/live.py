@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -17,11 +17,13 @@ _BACKLOG_SECONDS, _BACKLOG_FRAMES = 0.5, 8
 _log = logging.getLogger(__name__)
 
 
-def live_frames(url: str, video: Video | None, stop: threading.Event) -> Iterator[Frame | None]:
+def live_frames(
+    connect: Callable[[], Video], video: Video | None, stop: threading.Event
+) -> Iterator[Frame | None]:
     """Frames until `stop` is set, and None for each quarter of a second without one.
 
-    A thread decodes the stream, starting with `video` if that is open. A short backlog evens out
-    bursts; a frame that waits longer is dropped.
+    A thread decodes the stream, starting with `video` if that is open, and calls `connect` for
+    each new connection. A short backlog evens out bursts; an older frame is dropped.
     """
     waiting: deque[tuple[float, Frame]] = deque(maxlen=_BACKLOG_FRAMES)
     arrived, done = threading.Event(), threading.Event()
@@ -29,7 +31,7 @@ def live_frames(url: str, video: Video | None, stop: threading.Event) -> Iterato
 
     def receive() -> None:
         try:
-            for frame in _reconnecting(url, video, done):
+            for frame in _reconnecting(connect, video, done):
                 waiting.append((time.monotonic(), frame))
                 arrived.set()
         except Exception as error:
@@ -51,13 +53,15 @@ def live_frames(url: str, video: Video | None, stop: threading.Event) -> Iterato
         done.set()
 
 
-def _reconnecting(url: str, video: Video | None, done: threading.Event) -> Iterator[Frame]:
+def _reconnecting(
+    connect: Callable[[], Video], video: Video | None, done: threading.Event
+) -> Iterator[Frame]:
     """Each connection's timestamps go on from the last one's, plus the time that was lost."""
     pause, last_time, last_arrival = FIRST_PAUSE, 0.0, None
     while not done.is_set():
         opened, offset = time.monotonic(), None
         try:
-            with closing(video or Video(url)) as connection:
+            with closing(video or connect()) as connection:
                 for frame in connection.frames():
                     if done.is_set():
                         return

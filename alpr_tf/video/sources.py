@@ -12,7 +12,9 @@ import numpy as np
 
 from alpr_tf.core.errors import VideoError
 from alpr_tf.io.images import MAX_PIXELS, MAX_SIDE
+from alpr_tf.io.orientation import Orientation
 from alpr_tf.io.urls import is_url, without_secrets
+from alpr_tf.video.interlace import without_combs
 from alpr_tf.video.opening import DECODER_OPTIONS, declared_size, open_file, open_stream, reason
 from alpr_tf.video.timeline import Timeline
 
@@ -24,28 +26,33 @@ _USUAL_RATE = Fraction(25)
 class Frame:
     """A decoded frame, `time` seconds into its video.
 
-    `sample_aspect_ratio` is the width of a stored pixel over its height, before any rotation.
+    `sample_aspect_ratio` is the width of a stored pixel over its height, before `rotation`.
+    `orientation` is applied after that rotation, and if it turns the picture, inverts the ratio.
     """
 
     decoded: av.VideoFrame
     time: float
     utc: datetime | None = None
     sample_aspect_ratio: Fraction = Fraction(1)
+    orientation: Orientation | None = None
 
     @property
     def rotation(self) -> int:
         """By how many degrees a player turns the stored picture anticlockwise: 0 to 270."""
         return round(self.decoded.rotation / 90) % 4 * 90
 
-    def _upright(self, format: str) -> np.ndarray:
-        pixels = self.decoded.to_ndarray(format=format)
-        return np.ascontiguousarray(np.rot90(pixels, self.rotation // 90))
+    def _upright(self, pixels: np.ndarray) -> np.ndarray:
+        pixels = np.ascontiguousarray(np.rot90(pixels, self.rotation // 90))
+        return self.orientation.apply(pixels) if self.orientation else pixels
 
     def grey(self) -> np.ndarray:
-        return self._upright("gray")
+        """Upright pixels to read, without the combs of interlacing."""
+        return self._upright(without_combs(self.decoded.to_ndarray(format="gray")))
 
-    def rgb(self) -> np.ndarray:
-        return self._upright("rgb24")
+    def rgb(self, deinterlace: bool = False) -> np.ndarray:
+        """Upright pixels to show or to write."""
+        pixels = self.decoded.to_ndarray(format="rgb24")
+        return self._upright(without_combs(pixels) if deinterlace else pixels)
 
 
 class Video:
@@ -54,11 +61,17 @@ class Video:
     Args:
         source: A path, or an RTSP or HTTP URL.
         threads: How many threads decode it.
+        orientation: Sets upright the picture of a camera that is mounted otherwise.
         insecure: Accept any certificate from an `rtsps://` or `https://` camera.
     """
 
     def __init__(
-        self, source: str | os.PathLike[str], threads: int = 1, *, insecure: bool = False
+        self,
+        source: str | os.PathLike[str],
+        threads: int = 1,
+        *,
+        orientation: Orientation | None = None,
+        insecure: bool = False,
     ) -> None:
         source = os.fspath(source)
         self.name = source if os.path.exists(source) else without_secrets(source)
@@ -84,6 +97,9 @@ class Video:
         self.rate = Fraction(rate.numerator, rate.denominator)
         aspect = self.stream.sample_aspect_ratio or 1
         self.sample_aspect_ratio = Fraction(aspect.numerator, aspect.denominator)
+        if orientation and orientation.rotate % 180:
+            self.sample_aspect_ratio = 1 / self.sample_aspect_ratio
+        self._orientation = orientation
         self.start = (self.container.start_time or 0) / av.time_base
 
     def _picture_stream(self) -> av.VideoStream:
@@ -106,7 +122,7 @@ class Video:
         sound = self.container.streams.audio if on_sound else ()
         try:
             for packet in self.container.demux(self.stream, *sound):
-                if on_sound and packet.stream.type == "audio":
+                if on_sound and packet.stream_index != self.stream.index:
                     on_sound(packet)
                     continue
                 try:
@@ -118,7 +134,7 @@ class Video:
                     fault = "some frames are damaged" if frame.is_corrupt else fault
                     stamp = frame.time
                     time = timeline.place(None if stamp is None else stamp - self.start)
-                    yield Frame(frame, time, sample_aspect_ratio=self.sample_aspect_ratio)
+                    yield Frame(frame, time, None, self.sample_aspect_ratio, self._orientation)
         except (av.FFmpegError, OSError) as error:
             fault = reason(error)
         if time is None:

@@ -4,18 +4,29 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
+from itertools import permutations
 
+from alpr_tf.core.alphabet import fold
 from alpr_tf.core.errors import AlprError
 from alpr_tf.core.plate import SURE, Plate
 from alpr_tf.inference.reader import PlateReader
 from alpr_tf.io.images import Source, load_image
 from alpr_tf.video.events import Event
+from alpr_tf.video.matching import assign
+from alpr_tf.video.moment import Moment
+from alpr_tf.video.motion import centre, shift
 from alpr_tf.video.timeline import Timeline
-from alpr_tf.video.tracks import Moment, Track, centre
+from alpr_tf.video.tracks import SAME_SPOT, Track
 
-_GLIMPSE = 0.19
+_GLIMPSE_SECONDS, _GLIMPSE_FRAMES = 0.19, 5
+_UNSURE_WAIT = 2.0
+"""Seconds for which a standing plate that reads poorly is watched for a better view."""
 _LONGEST_WAIT = 5.0
-_LONGEST_HIDDEN = 600.0
+"""The same for a half-hidden plate, and for a sure one that keeps moving."""
+_LEGIBLE_EVIDENCE, _LEGIBLE_CONFIDENCE = 0.8, 0.25
+_FEWEST_MOVES = 2
+_MOST_HIDDEN = 100
+"""How many parked vehicles are remembered while out of sight."""
 
 
 class Tracker:
@@ -59,21 +70,20 @@ class Tracker:
         """`update` for a frame that is already read."""
         now = replace(now, time=self._timeline.place(now.time))
         plates = self.within_region(plates, now.grey.shape)
-        costs = (
-            (track.cost(plate, now.time, self._gap), t, p)
-            for t, track in enumerate(self._tracks)
-            for p, plate in enumerate(plates)
-        )
-        tracks, unclaimed = dict(enumerate(self._tracks)), dict(enumerate(plates))
-        for _, t, p in sorted((cost, t, p) for cost, t, p in costs if cost is not None):
-            if t in tracks and p in unclaimed:
-                tracks.pop(t).add(unclaimed.pop(p), now)
-        for track in tracks.values():
-            track.miss(now)
-        self._tracks += [Track(plate, now) for plate in unclaimed.values()]
-        gone = [track for track in self._tracks if self._has_left(track, now.time)]
-        events = self._announce([t for t in self._tracks if t in gone or self._is_due(t, now.time)])
-        self._tracks = [track for track in self._tracks if track not in gone]
+        owners = assign(self._tracks, plates, now.time, self._gap)
+        for track in self._tracks:
+            track.missed += 1
+        for index, plate in enumerate(plates):
+            if index in owners:
+                owners[index].add(plate, now)
+            else:
+                self._tracks.append(Track(plate, now))
+        seen = [track for track in self._tracks if not track.missed]
+        for track, other in permutations(seen, 2):
+            if not track.announced and track.moves and not track.standing:
+                track.note_neighbour(other)
+        events = self._announce([track for track in self._tracks if self._is_due(track, now.time)])
+        self._forget_those_gone(seen, now)
         return events
 
     def flush(self) -> list[Event]:
@@ -91,33 +101,56 @@ class Tracker:
             )
         return [p for p in plates if x1 <= centre(p).real <= x2 and y1 <= centre(p).imag <= y2]
 
-    def _has_left(self, track: Track, time: float) -> bool:
-        absent = track.is_lost(time, self._gap) and time - track.present_at > self._gap
-        return absent or track.is_lost(time, _LONGEST_HIDDEN)
+    def _forget_those_gone(self, seen: Sequence[Track], now: Moment) -> None:
+        in_view, hidden = [], []
+        for track in self._tracks:
+            if track.missed and track.spot and track.spot.seconds_empty(now) > self._gap / 2:
+                track.spot = None
+            if not track.is_lost(now.time, self._gap):
+                in_view.append(track)
+                continue
+            track.forget_neighbours()
+            if track.announced and track.spot and not any(_rules_out(t, track) for t in seen):
+                hidden.append(track)
+        hidden.sort(key=lambda track: track.last_seen)
+        self._tracks = hidden[-_MOST_HIDDEN:] + in_view
 
     def _is_due(self, track: Track, time: float) -> bool:
         """A moving plate is waited for, since its best view may be yet to come."""
         if track.is_lost(time, self._gap):
             return True
-        waited = track.last_seen - track.first_seen
-        if track.confidence >= SURE:
-            return track.stable and (track.standing or waited > _LONGEST_WAIT)
-        return track.stable and track.last_seen - track.moved_at > 2.0
+        if not track.stable:
+            return False
+        if track.verdict.confidence >= SURE:
+            return track.standing or track.last_seen - track.first_seen > _LONGEST_WAIT
+        wait = _LONGEST_WAIT if track.verdict.partial else _UNSURE_WAIT
+        return track.last_seen - track.moved_at > wait
 
     def _announce(self, tracks: Sequence[Track]) -> list[Event]:
-        events = []
-        for track in tracks:
-            if not track.announced and not track.is_caption and self._is_vehicle(track):
-                events.append(track.announce())
-        return events
+        return [t.announce() for t in tracks if not t.announced and self._is_vehicle(t)]
 
     def _is_vehicle(self, track: Track) -> bool:
         """A few frames are a mere glimpse, unless frames are far apart.
 
         A plate that reads poorly is still a vehicle if it moves, which a sign does not.
         """
-        legible = track.evidence >= 0.8 and track.evidence / track.frames > 0.25
-        lasted = track.frames >= 5 or track.last_seen - track.first_seen > _GLIMPSE
-        if legible:
-            return lasted or self._timeline.interval > _GLIMPSE
-        return lasted and track.moves >= 2
+        if track.is_caption or track.is_lettering:
+            return False
+        seconds = track.last_seen - track.first_seen
+        lasted = track.frames >= _GLIMPSE_FRAMES or seconds > _GLIMPSE_SECONDS
+        mean_confidence = track.evidence / track.frames
+        if track.evidence >= _LEGIBLE_EVIDENCE and mean_confidence > _LEGIBLE_CONFIDENCE:
+            return lasted or self._timeline.interval > _GLIMPSE_SECONDS
+        return lasted and track.moves >= _FEWEST_MOVES
+
+
+def _rules_out(seen: Track, hidden: Track) -> bool:
+    """Whether a plate in view shows that a parked vehicle has left its spot.
+
+    It does if it is that vehicle's plate somewhere else, or another's that has taken its place.
+    """
+    assert hidden.spot
+    is_on_spot = shift(hidden.spot.plate, seen.plate) <= SAME_SPOT
+    if fold(seen.plate.text) == fold(hidden.verdict.text):
+        return not is_on_spot
+    return is_on_spot and seen.standing and seen.verdict.confidence >= SURE

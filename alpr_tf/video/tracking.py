@@ -7,21 +7,23 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from alpr_tf.core.errors import AlprError, VideoError
-from alpr_tf.core.files import is_same_file
+from alpr_tf.core.errors import VideoError
 from alpr_tf.core.plate import Plate
 from alpr_tf.inference.drawing import draw_plates
 from alpr_tf.inference.reader import PlateReader
+from alpr_tf.io.orientation import Orientation
+from alpr_tf.io.outputs import check_outputs
 from alpr_tf.video.events import Event
 from alpr_tf.video.live import live_frames
+from alpr_tf.video.moment import Moment
 from alpr_tf.video.opening import Unreachable
 from alpr_tf.video.sources import Frame, Video
 from alpr_tf.video.tracker import Tracker
-from alpr_tf.video.tracks import Moment
 from alpr_tf.video.writer import write_video
 
 _QUIET_BEATS = 8
@@ -36,18 +38,34 @@ def track(
     *,
     annotate: str | os.PathLike[str] | None = None,
     stop: threading.Event | None = None,
+    orientation: Orientation | None = None,
+    insecure: bool = False,
 ) -> Iterator[Event]:
     """The events of a video file, or of an RTSP or HTTP stream, as they happen.
 
-    A damaged file raises `VideoError` after the events that it holds. A live stream goes on until
-    `stop` is set. `annotate` names a video to write with the readings drawn in.
+    A damaged file raises `VideoError` after the events that it holds.
+
+    Args:
+        source: A path or a URL.
+        tracker: Sets the model, the region and the gap.
+        annotate: A video to write with the readings drawn in.
+        stop: Ends the work when it is set. A live stream has no other end.
+        orientation: Sets the camera's picture upright. Boxes and the region are of the result.
+        insecure: Accept any certificate from an `rtsps://` or `https://` camera.
+
+    Example:
+        for event in track("gate.mp4", orientation=Orientation(rotate=90)):
+            print(event.text, event.confidence)
     """
     tracker, stop, source = tracker or Tracker(), stop or threading.Event(), os.fspath(source)
-    if annotate and is_same_file(source, annotate):
-        raise AlprError(f"{annotate} is the input; annotate into another file")
+    if annotate:
+        check_outputs([annotate], inputs=[source], overwrite=True)
+    connect = partial(
+        Video, source, tracker.reader.threads, orientation=orientation, insecure=insecure
+    )
     video, failure = None, None
     try:
-        video = Video(source, tracker.reader.threads)
+        video = connect()
     except Unreachable as error:
         _log.warning("%s; trying again", error)
     with ExitStack() as stack:
@@ -55,7 +73,7 @@ def track(
             stack.callback(video.close)
             readings = _read_file(video, tracker.reader, stop)
         else:
-            readings = _read_live(live_frames(source, video, stop), tracker.reader)
+            readings = _read_live(live_frames(connect, video, stop), tracker.reader)
         stack.enter_context(closing(readings))  # type: ignore[type-var]
         rate = video.rate if video else Fraction(25)
         writer = stack.enter_context(write_video(Path(annotate), rate)) if annotate else None
@@ -65,11 +83,11 @@ def track(
                     yield from tracker.flush()
                     continue
                 frame, grey, plates = reading
-                picture = frame.rgb if tracker.snapshots else None
+                picture = partial(frame.rgb, deinterlace=True) if tracker.snapshots else None
                 yield from tracker.observe(plates, Moment(grey, frame.time, frame.utc, picture))
                 if writer:
                     shown = tracker.within_region(plates, grey.shape)
-                    writer.write(draw_plates(frame.rgb(), shown), frame)
+                    writer.write(draw_plates(frame.rgb(deinterlace=True), shown), frame)
         except VideoError as error:
             failure = error
         yield from tracker.flush()

@@ -1,0 +1,1 @@
+"""Delivering events at least once and in order: a queue, a sender, and the loop between them."""
