@@ -194,6 +194,14 @@ def test_bridging_covers_any_straight_path():
             assert ((boxes[:, :2] <= box[:2] + 1) & (boxes[:, 2:] >= box[2:] - 1)).all(axis=1).any()
 
 
+def test_real_tight_crops_are_covered_either_way_up(reader, data):
+    redactor, total = Redactor(reader), Counter()
+    for sample, turns in zip(read_labels(data / "dev" / "tight-crops"), cycle(range(4))):
+        pixels, _ = redactor.redact(np.rot90(load_image(sample.image), turns))
+        total.update(crops=1, covered=int((pixels == GREY).all(axis=2).mean() >= 0.95))
+    assert total["covered"] >= 0.98 * total["crops"]
+
+
 @pytest.mark.parametrize("name", ["openalpr", "two-row"])
 def test_real_plates_are_covered(reader, data, name):
     redactor = Redactor(reader)

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 import cv2
 import numpy as np
 
-from alpr_tf.core.geometry import enclosing_box, image_corners
+from alpr_tf.core.geometry import enclosing_box, image_corners, side_lengths
 from alpr_tf.core.resample import shrink
 from alpr_tf.inference import rules
 from alpr_tf.inference.spotting import Candidate, Spotting
@@ -25,14 +26,15 @@ _LEAST_TURNED_SCORE = {90: 0.3, 45: 0.4, 135: 0.4}
 
 
 class PlateSearch:
-    """Finds the places to cover in a grey picture. It keeps no state, so threads may share it."""
+    """Finds the places to cover in a grey picture. Threads may share it."""
 
     def __init__(self, spotting: Spotting) -> None:
         self._usual = spotting
+        self._with_detail = lru_cache(maxsize=32)(self._new_spotting)
         self._near = self._with_detail(spotting.config.detail)
         self._far = self._with_detail(spotting.config.detail * _CLOSER)
 
-    def _with_detail(self, detail: float) -> Spotting:
+    def _new_spotting(self, detail: float) -> Spotting:
         config = replace(self._usual.config, proposal_threshold=0.0, detail=detail)
         return Spotting(config, self._usual.detector, self._usual.reader)
 
@@ -53,6 +55,8 @@ class PlateSearch:
                 covers.append(cover_of(candidate))
                 if is_certain(candidate):
                     certain.append(candidate.outline)
+        if not certain and self._is_a_turned_crop(grey):
+            covers.append(enclosing_box(image_corners(grey)))
         return np.array(covers).reshape(-1, 4)
 
     def _turned_candidates(self, grey: np.ndarray) -> Iterator[Candidate]:
@@ -71,9 +75,18 @@ class PlateSearch:
                 is_likely = found.score > _LEAST_TURNED_SCORE[degrees]
                 if is_likely and (share < _CLOSER or is_small(candidate)):
                     yield candidate
-        if height > width and rules.has_crop_shape(height, width):
-            on_end = np.roll(image_corners(grey), 1, axis=0)
-            yield Candidate(grey, on_end, float(rules.crop_prior(height, width)), True)
+
+    def _is_a_turned_crop(self, grey: np.ndarray) -> bool:
+        """Whether the whole picture is one plate, on end or upside down."""
+        for quarter_turns in (1, 2, 3):
+            corners = np.roll(image_corners(grey), quarter_turns, axis=0)
+            width, height = side_lengths(corners)
+            if rules.has_crop_shape(width, height):
+                whole = Candidate(grey, corners, float(rules.crop_prior(width, height)), True)
+                self._usual.look([(whole, corners)])
+                if is_suspect(whole):
+                    return True
+        return False
 
 
 def turned(image: np.ndarray, degrees: float) -> tuple[np.ndarray, np.ndarray]:
