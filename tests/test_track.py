@@ -276,6 +276,17 @@ def test_progressive_pictures_are_left_alone(car):
     assert without_combs(pixels) is pixels
 
 
+def test_combs_are_removed_at_any_size_and_place():
+    rng = np.random.default_rng(0)
+    for _ in range(150):
+        height, width = rng.integers(128, 300, 2) * rng.choice([(1, 1), (1, 8), (5, 1)])
+        pixels = np.full((height, width, 3)[: rng.integers(2, 4)], 100, np.uint8)
+        y, x = rng.choice([0, height // 4 * 2, (height - 40) // 2 * 2]), rng.choice([0, width - 40])
+        pixels[y + 1 : y + 38 : 2, x : x + 40] = 220
+        mended = without_combs(pixels)
+        assert mended.shape == pixels.shape and (mended == 220).sum() < (pixels == 220).sum() / 4
+
+
 def test_a_mirrored_camera_on_its_side(run, reader):
     frames = [np.rot90(frame[:, ::-1]) for frame in passing("AB123CD")]
     Path("v.mp4").write_bytes(encode(frames))
