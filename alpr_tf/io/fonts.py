@@ -1,11 +1,13 @@
-"""The fonts that come with our dependencies. The package itself holds none."""
+"""The fonts that every install has, and the system's."""
 
-from functools import cache
+from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
 from fontTools.ttLib import TTFont
 from PIL import ImageFont
+
+SHIPPED_FONTS = Path(__file__).parents[1] / "fonts"
 
 
 def _package_folder(name: str) -> Path:
@@ -16,11 +18,11 @@ def _package_folder(name: str) -> Path:
 
 
 def bundled_fonts() -> list[Path]:
-    """matplotlib's DejaVu faces, boldest first, and Noto Sans CJK."""
+    """matplotlib's DejaVu faces, boldest first, and our parts of Noto's, CJK last."""
     folder = _package_folder("matplotlib") / "mpl-data" / "fonts" / "ttf"
     names = ("Sans-Bold", "Sans", "SansMono-Bold", "SansMono", "Serif-Bold", "Serif-Italic")
-    chinese = _package_folder("noto_cjk_sans_otc") / "NotoSansCJK-Regular.ttc"
-    return [*(folder / f"DejaVu{name}.ttf" for name in names), chinese]
+    ours = (SHIPPED_FONTS / name for name in ("Arabic.ttf", "Thai.ttf", "CJK.otf"))
+    return [*(folder / f"DejaVu{name}.ttf" for name in names), *ours]
 
 
 def _face_index(file: Path) -> int:
@@ -59,7 +61,7 @@ def system_fonts() -> list[Path]:
     return sorted(map(Path, findSystemFonts()))
 
 
-@cache
+@lru_cache(maxsize=1024)
 def font_for(character: str, size: int) -> ImageFont.FreeTypeFont:
     """A bundled font that has `character`, or else one of the system's, or else any."""
     for files in (bundled_fonts, system_fonts):
