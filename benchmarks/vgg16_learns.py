@@ -20,7 +20,7 @@ from alpr_tf.pipelines.corpus import Corpus
 from alpr_tf.pipelines.joint import joint_batches
 from alpr_tf.synth.paste import backdrop, outline_of, paste
 from alpr_tf.synth.plates import PlateRenderer
-from alpr_tf.synth.styles import STYLES
+from alpr_tf.synth.world import LAYOUTS
 
 _SIZE, _PLATE_WIDTH = (256, 256), 210
 _TRAIN_SIDE = 128
@@ -28,7 +28,7 @@ _TRAIN_SIDE = 128
 
 def render(folder: Path, count: int) -> list[Sample]:
     rng, samples = random.Random(0), []
-    renderer = PlateRenderer(styles=[style for style in STYLES if style.name == "germany"])
+    renderer = PlateRenderer(layouts=[layout for layout in LAYOUTS if layout.name == "germany"])
     for i in range(count):
         photo, piece = np.dstack([backdrop(rng, _SIZE)] * 3), renderer.render(rng)
         width, height = side_lengths(outline_of(piece))

@@ -12,7 +12,7 @@ from alpr_tf.inference.drawing import draw_plates
 from alpr_tf.io.images import load_image
 from alpr_tf.synth.paste import paste
 from alpr_tf.synth.plates import PlateRenderer
-from alpr_tf.synth.styles import STYLES
+from alpr_tf.synth.world import LAYOUTS
 
 HERE = Path(__file__).parent
 VEHICLES = (
@@ -43,9 +43,9 @@ def main() -> None:
         draw_vehicle(pen, 220 + 420 * i, paint)
     scene = np.array(picture)
     for name, _, corners in VEHICLES:
-        style = next(style for style in STYLES if style.name == name)
-        style = replace(style, patterns=style.patterns[:1], colours=style.colours[:1])
-        piece = PlateRenderer(styles=[style]).render(rng, 320)
+        layout = next(layout for layout in LAYOUTS if layout.name == name)
+        layout = replace(layout, patterns=layout.patterns.split("|")[0], colours=layout.colours[:1])
+        piece = PlateRenderer(layouts=[layout]).render(rng, 320)
         paste(scene, piece, np.array(corners, np.float32))
         print("drew", piece.label.text)
     photo = HERE / "street.jpg"

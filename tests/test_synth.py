@@ -11,6 +11,7 @@ from alpr_tf.core.alphabet import PROVINCES, Alphabet, fold
 from alpr_tf.core.cells import Target
 from alpr_tf.core.geometry import box_corners, image_corners
 from alpr_tf.core.resample import warp
+from alpr_tf.core.scripts import WORLD_CHARACTERS
 from alpr_tf.io.fonts import bundled_fonts, open_font
 from alpr_tf.pipelines.batches import training_batches
 from alpr_tf.pipelines.corpus import MAX_TEXT, Corpus
@@ -28,13 +29,15 @@ def pieces():
 
 def test_plates_are_varied_and_fit_the_model(pieces):
     texts = [piece.label.text for piece in pieces]
-    assert not Alphabet().unknown("".join(texts)) and 10 <= max(map(len, texts)) <= MAX_TEXT
+    assert set("".join(texts)) <= set(WORLD_CHARACTERS) and 10 <= max(map(len, texts)) <= MAX_TEXT
     assert len(set("".join(texts)) & set(PROVINCES)) > 10
-    assert 0.2 < np.mean([piece.label.rows == 2 for piece in pieces]) < 0.4
+    assert 0.15 < np.mean([piece.label.rows == 2 for piece in pieces]) < 0.4
     assert 0.1 < np.mean([np.median(piece.pixels) < 100 for piece in pieces]) < 0.5
 
 
-def test_plates_show_their_text(pieces, reader):
+def test_plates_show_their_text(reader):
+    rng, renderer = random.Random(0), PlateRenderer(alphabet=Alphabet())
+    pieces = [renderer.render(rng) for _ in range(300)]
     read = [[fold(plate.text) for plate in reader.read(piece.pixels)] for piece in pieces]
     assert np.mean([r == [fold(p.label.text)] for r, p in zip(read, pieces, strict=True)]) > 0.9
 
@@ -60,8 +63,8 @@ def test_pasted_corners_are_exact(pieces):
         scene, corners = np.zeros((700, 700), np.uint8), random_pose(rng, 400, 3) + 350
         paste(scene, piece, corners)
         back, flat = (
-            warp(scene, corners, (80, 24)),
-            warp(piece.pixels, piece.label.corners, (80, 24)),
+            warp(scene, corners, (160, 48)),
+            warp(piece.pixels, piece.label.corners, (160, 48)),
         )
         assert np.corrcoef(back.ravel(), flat.ravel())[0, 1] > 0.9
 

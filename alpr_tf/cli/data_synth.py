@@ -1,4 +1,4 @@
-"""Render labelled plates from your own patterns, alphabet, colours and fonts."""
+"""Render labelled plates of the world's layouts, or of your own patterns, alphabet and fonts."""
 
 import argparse
 
@@ -11,6 +11,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_out_arguments(parser)
     parser.add_argument("--count", type=int, default=1000, metavar="N", help="photos (%(default)s)")
     for name, metavar, text in (
+        ("layout", "NAME", "a country or region, such as japan"),
         ("pattern", "P", "L letter, D digit, A either, [XYZ] one of those, / second row"),
         ("font", "PATH", "a font file or a folder of them"),
     ):
@@ -30,6 +31,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="such as black/yellow or '#fff/#039'; may be repeated",
     )
     parser.add_argument("--alphabet", default="", metavar="CHARACTERS", help="what L, D and A mean")
+    parser.add_argument(
+        "--kind",
+        choices=("whole", "cut", "hidden", "lettering"),
+        default="whole",
+        help="whole plates (the default); cut or hidden ones, without texts; or signs, no plates",
+    )
     parser.add_argument("--scenes", action="store_true", help="whole photos in place of crops")
     parser.add_argument(
         "--seed", type=int, default=0, metavar="N", help="another set (%(default)s)"
@@ -46,19 +53,21 @@ def run(args: argparse.Namespace) -> int:
     if args.count < 1:
         raise AlprError(f"--count must be at least 1, not {args.count}")
     check_out(args, LABEL_FILE, "images")
-    own = (
-        [p for given in args.pattern for p in given.split(",")],
-        args.alphabet,
-        args.colours,
-        args.font,
-    )
-    renderer = CustomRenderer(*own) if any(own) else PlateRenderer()
-    photos = render_photos(renderer, args.count, seed=args.seed, scenes=args.scenes)
+    patterns = [pattern for given in args.pattern for pattern in given.split(",")]
+    layouts = [name for given in args.layout for name in given.split(",")]
+    is_own_style = patterns or args.alphabet or args.colours
+    if layouts and is_own_style:
+        raise AlprError("--layout brings its own patterns, alphabet and colours")
+    if layouts or not (is_own_style or args.font):
+        renderer = PlateRenderer.of_layouts(layouts, args.font)
+    else:
+        renderer = CustomRenderer(patterns, args.alphabet, args.colours, args.font)
+    photos = render_photos(renderer, args.count, seed=args.seed, scenes=args.scenes, kind=args.kind)
     (args.out / LABEL_FILE).unlink(missing_ok=True)  # Old labels must not outlive their photos.
     samples = []
     for index, (pixels, label) in enumerate(progress(photos, args.count)):
         save_image(pixels, file := args.out / "images" / f"{index:06}.jpg")
-        samples.append(Sample(file, (label,)))
+        samples.append(Sample(file, () if args.kind == "lettering" else (label,)))
     write_labels(samples, args.out)
     tell(f"Wrote {len(samples)} photos to {args.out / LABEL_FILE}")
     return 0

@@ -10,15 +10,18 @@ from pathlib import Path
 
 from PIL import Image, ImageColor
 
-from alpr_tf.core.alphabet import DIGITS, LETTERS
+from alpr_tf.core.alphabet import DIGITS, LETTERS, clean
 from alpr_tf.core.errors import AlprError
+from alpr_tf.core.normalise import capitals
 from alpr_tf.data.checks import MAX_TEXT
-from alpr_tf.data.samples import plate_text
 from alpr_tf.io.fonts import bundled_fonts, coverage, sized_font, system_fonts
+from alpr_tf.synth.colours import Colour
+from alpr_tf.synth.drawing import Drawing
 from alpr_tf.synth.fonts import Face, Fonts, font_files, glyph
-from alpr_tf.synth.ornaments import Area, stamp
-from alpr_tf.synth.plates import Drawing, PlateRenderer
-from alpr_tf.synth.styles import SEPARATORS, Colour, Style, Token
+from alpr_tf.synth.layout import Area, Layout
+from alpr_tf.synth.ornaments import stamp
+from alpr_tf.synth.plates import PlateRenderer
+from alpr_tf.synth.texts import SEPARATORS, Token
 
 _DEFAULT_PATTERNS = ("LL DDD LL", "LLL-DDDD", "DDDD LLL", "L DDD LL", "DD LL DDD")
 _POSITION = re.compile(r"\[([^\[\]]*)\]|(.)", re.DOTALL)
@@ -47,7 +50,7 @@ class CustomRenderer(PlateRenderer):
         colours: Sequence[str] = (),
         fonts: Sequence[str | os.PathLike[str]] = (),
     ) -> None:
-        characters = "".join(dict.fromkeys(plate_text(alphabet) or ""))
+        characters = "".join(dict.fromkeys(clean(capitals(alphabet))))
         if alphabet and not characters:
             raise AlprError(f"the alphabet {alphabet!r} holds no letter or digit")
         letters = "".join(c for c in characters if not c.isdigit()) or LETTERS
@@ -55,18 +58,16 @@ class CustomRenderer(PlateRenderer):
         codes = {"L": letters, "D": digits, "A": letters + digits}
         self._patterns = {text: _parsed(text, codes) for text in patterns or _DEFAULT_PATTERNS}
         pairs = tuple(map(_paper_and_ink, colours))
-        super().__init__(Fonts(), [_style(*item, pairs) for item in self._patterns.items()])
+        super().__init__(Fonts(), [_layout(*item, pairs) for item in self._patterns.items()])
         places = (place for rows in self._patterns.values() for row in rows for place in row)
         self.characters = "".join(sorted(set("".join(places)) - set(SEPARATORS)))
         self._typefaces = _typefaces(self.characters, font_files(fonts))
 
-    def _rows(self, style: Style, rng: random.Random) -> list[list[Token]]:
-        return [[Token(rng.choice(place)) for place in row] for row in self._patterns[style.name]]
-
     def _drawing(
-        self, canvas: Image.Image, paper: Colour, ink: Colour, rng: random.Random
+        self, layout: Layout, canvas: Image.Image, paper: Colour, ink: Colour, rng: random.Random
     ) -> Drawing:
-        return _OwnDrawing(canvas, paper, ink, self.fonts, rng, rng.choice(self._typefaces))
+        pattern, typeface = self._patterns[layout.name], rng.choice(self._typefaces)
+        return _OwnDrawing(canvas, paper, ink, self.fonts, rng, pattern, typeface)
 
 
 def _parsed(pattern: str, codes: dict[str, str]) -> _Pattern:
@@ -78,7 +79,7 @@ def _parsed(pattern: str, codes: dict[str, str]) -> _Pattern:
             rows[-1].append(code)
         elif code in codes:
             rows[-1].append(codes[code])
-        elif (choices := plate_text(listed or code)) and (listed or code not in LETTERS):
+        elif (choices := clean(capitals(listed or code))) and (listed or code not in LETTERS):
             rows[-1].append(choices)
         else:
             raise AlprError(
@@ -101,11 +102,11 @@ def _paper_and_ink(pair: str) -> tuple[Colour, Colour]:
     raise AlprError(f"colours are INK/BACKGROUND, such as black/yellow or #fff/#039, not {pair!r}")
 
 
-def _style(name: str, rows: _Pattern, colours: tuple[tuple[Colour, Colour], ...]) -> Style:
+def _layout(name: str, rows: _Pattern, colours: tuple[tuple[Colour, Colour], ...]) -> Layout:
     longest = max(map(len, rows))
     aspect = max(2.0, 0.46 * longest) if len(rows) == 1 else max(1.2, 0.28 * longest)
     heights = (0.58, 0.76) if len(rows) == 1 else (0.34, 0.42)
-    return Style(name, 1, ("L",), (0.9 * aspect, 1.15 * aspect), heights, colours, len(rows))
+    return Layout(name, 1, (0.9 * aspect, 1.15 * aspect), colours, "L", heights, len(rows))
 
 
 @dataclass(frozen=True)
@@ -160,7 +161,11 @@ def _measured(fonts: dict[str, Path]) -> dict[str, _Glyph]:
 
 @dataclass
 class _OwnDrawing(Drawing):
+    pattern: _Pattern
     typeface: dict[str, _Glyph]
+
+    def _rows(self, layout: Layout) -> list[list[Token]]:
+        return [[Token(self.rng.choice(place)) for place in row] for row in self.pattern]
 
     def _width(self, token: Token, face: Face, fixed_pitch: bool) -> tuple[float, float]:
         width = self.typeface[token.characters].width

@@ -8,19 +8,10 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw
 
+from alpr_tf.synth.colours import Colour, any_colour, mix
 from alpr_tf.synth.fonts import Face, Fonts, glyph, lettering
-from alpr_tf.synth.styles import Colour
-
-Area = tuple[float, float, float, float]
-
-
-def mix(a: Colour, b: Colour, share: float) -> Colour:
-    red, green, blue = (round(x + (y - x) * share) for x, y in zip(a, b, strict=True))
-    return red, green, blue
-
-
-def any_colour(rng: random.Random) -> Colour:
-    return rng.randrange(256), rng.randrange(256), rng.randrange(256)
+from alpr_tf.synth.layout import Area
+from alpr_tf.synth.texts import made_up_word
 
 
 def stamp(canvas: Image.Image, mask: Image.Image, area: Area, colour: Colour | int) -> None:
@@ -28,14 +19,6 @@ def stamp(canvas: Image.Image, mask: Image.Image, area: Area, colour: Colour | i
     x1, y1, x2, y2 = map(round, area)
     size = max(1, x2 - x1), max(1, y2 - y1)
     canvas.paste(colour, (x1, y1), mask.resize(size, Image.Resampling.BILINEAR))
-
-
-def made_up_word(rng: random.Random) -> str:
-    syllables = (
-        rng.choice("bcdfghklmnprstvwnrst") + rng.choice("aeiouaeo") + rng.choice(("", "", *"nrsl"))
-        for _ in range(rng.randint(1, 4))
-    )
-    return "".join(syllables)
 
 
 @lru_cache(maxsize=1024)

@@ -1,328 +1,134 @@
-"""Flat, clean plates of every style. `paste` and `camera` then make them look photographed."""
+"""Flat, clean plates of every layout. `paste` and `camera` then make them look photographed."""
 
+import os
 import random
+import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image
 
-from alpr_tf.core.alphabet import PROVINCES, Alphabet
+from alpr_tf.core.alphabet import DEFAULT_CHARACTERS, WILDCARD, Alphabet
+from alpr_tf.core.errors import AlprError
 from alpr_tf.core.geometry import box_corners
 from alpr_tf.data.labels import Label
-from alpr_tf.synth import ornaments
-from alpr_tf.synth.fonts import Face, Fonts, glyph
-from alpr_tf.synth.ornaments import Area, any_colour, mix, stamp
-from alpr_tf.synth.styles import (
-    BLACK,
-    BLUE,
-    GREY,
-    STYLES,
-    UNREAD,
-    WHITE,
-    Colour,
-    Style,
-    Token,
-    random_colours,
-    random_rows,
-    text_of,
-)
+from alpr_tf.io.fonts import coverage, system_fonts
+from alpr_tf.synth.colours import Colour, any_colour, mix, random_colours
+from alpr_tf.synth.drawing import Drawing
+from alpr_tf.synth.fields import FieldDrawing
+from alpr_tf.synth.fonts import Fonts
+from alpr_tf.synth.layout import Layout
+from alpr_tf.synth.texts import characters_of
+from alpr_tf.synth.world import LAYOUTS
 
-_UNREAD_WIDTHS = {
-    " ": (0.2, 0.9),
-    "-": (0.3, 0.6),
-    ".": (0.2, 0.3),
-    "*": (0.5, 1.2),
-    "#": (1.0, 2.6),
-    "!": (0.25, 0.5),
-}
+_TRIMMED_SHARE = 0.12
+_SHORTEST_TRIMMED = 4  # Fewer characters are no plate without its edges.
 
 
 @dataclass(frozen=True, eq=False)
 class Piece:
-    """A small picture of one plate, or of something that is none."""
+    """A small picture of one plate, or of something that is none.
+
+    A rendered plate knows more of its characters: `gaps` says which start a new group, and
+    `places` are their boxes `(N, 4)` as shares of the plate.
+    """
 
     pixels: np.ndarray
     label: Label
     alpha: np.ndarray | None = None
+    gaps: tuple[bool, ...] = ()
+    places: np.ndarray | None = None
 
     def grey(self) -> "Piece":
-        return Piece(cv2.cvtColor(self.pixels, cv2.COLOR_RGB2GRAY), self.label, self.alpha)
+        return replace(self, pixels=cv2.cvtColor(self.pixels, cv2.COLOR_RGB2GRAY))
 
 
 class PlateRenderer:
-    """Draws RGB plates with exact corners; Chinese ones only if `alphabet` has the provinces."""
+    """Draws RGB plates with exact corners.
+
+    Args:
+        fonts: The faces to draw with.
+        layouts: By default, all that have a text.
+        alphabet: Leaves out the layouts whose texts it can't spell.
+
+    Example:
+        piece = PlateRenderer().render(random.Random(0))
+    """
 
     def __init__(
         self,
         fonts: Fonts | None = None,
-        styles: Sequence[Style] = STYLES,
+        layouts: Sequence[Layout] = (),
         alphabet: Alphabet | None = None,
     ) -> None:
         self.fonts = fonts or Fonts()
-        chinese = not (alphabet and alphabet.unknown(PROVINCES))
-        self._styles = [s for s in styles if chinese or "P" not in "".join(s.patterns)]
+        self._layouts = list(layouts) or [layout for layout in LAYOUTS if layout.characters]
+        if alphabet:
+            # Latin plates stay even for an alphabet that lacks a letter: they show what a plate is.
+            known = set(alphabet.characters) | set(filter(str.isascii, DEFAULT_CHARACTERS))
+            if WILDCARD in known:
+                known |= set(DEFAULT_CHARACTERS)
+            self._layouts = [kept for each in self._layouts if (kept := _spelt(each, known))]
+        self._weights = [layout.weight for layout in self._layouts]
+
+    @staticmethod
+    def of_layouts(
+        names: Sequence[str], fonts: Sequence[str | os.PathLike[str]] = ()
+    ) -> "PlateRenderer":
+        """A renderer of the named layouts, or of all. The system's fonts fill in for `fonts`.
+
+        Raises `AlprError` for an unknown name, and for a script that no font has.
+        """
+        known = {layout.name: layout for layout in LAYOUTS}
+        if unknown := [name for name in names if name.lower() not in known]:
+            raise AlprError(f"no layout is called {unknown[0]}; there are {', '.join(known)}")
+        layouts = [known[name.lower()] for name in names]
+        wanted = set[str]().union(*(layout.drawn_characters for layout in layouts))
+        if lacking := Fonts(fonts).lacking(wanted):
+            fonts = [*fonts, *(f for f in system_fonts() if not coverage(f).isdisjoint(lacking))]
+        if lacking := Fonts(fonts).lacking(wanted):
+            scripts = sorted({unicodedata.name(c).split()[0].title() for c in lacking})
+            raise AlprError(
+                f"no font here has {' or '.join(scripts)}; install Noto Sans {scripts[0]} (in "
+                "Debian, fonts-noto-core), or give a font with --font"
+            )
+        return PlateRenderer(Fonts(fonts), layouts)
 
     def render(self, rng: random.Random, width: int = 208) -> Piece:
         """One random plate, about `width` pixels wide."""
-        style = rng.choices(self._styles, [style.weight for style in self._styles])[0]
-        rows = self._rows(style, rng)
-        aspect = rng.uniform(*style.aspect)
-        if not style.patterns and style.rows == 1:
-            aspect = max(aspect, 0.38 * len(rows[0]))
-        width = round(width * min(1.15, 0.45 + 0.2 * aspect))
-        paper, ink = rng.choice(style.colours) if style.colours else random_colours(rng)
+        layout = rng.choices(self._layouts, self._weights)[0]
+        aspect = rng.uniform(*layout.aspect)
+        width = round(width * min(1.15, (0.6 if layout.fields else 0.45) + 0.2 * aspect))
+        paper, ink = rng.choice(layout.colours) if layout.colours else random_colours(rng)
         paper = mix(paper, any_colour(rng), rng.uniform(0, 0.12))
         canvas = Image.new("RGB", (width, round(width / aspect)), paper)
-        drawing = self._drawing(canvas, paper, ink, rng)
-        inked = drawing.registration(rows, drawing.furnish(style), style)
-        drawing.wear()
-        framed, box = drawing.trim(inked) if rng.random() < 0.12 else drawing.frame()
-        label = Label(
-            text_of(rows), np.array(box), box_corners(box), len(rows), len(text_of(rows[:1]))
-        )
-        return Piece(np.asarray(framed), label)
-
-    def _rows(self, style: Style, rng: random.Random) -> list[list[Token]]:
-        return random_rows(style, rng)
+        drawing = self._drawing(layout, canvas, paper, ink, rng)
+        inked = drawing.draw(layout)
+        drawing.wear(bolts=not any(mark.kind == "bolt" for mark in layout.marks))
+        places = None
+        if rng.random() < _TRIMMED_SHARE and len(drawing.text) >= _SHORTEST_TRIMMED:
+            picture, box = drawing.trim(inked)
+        else:
+            picture, box = drawing.frame()
+            if drawing.places:
+                places = np.array(drawing.places) / np.tile(drawing.canvas.size, 2)
+        text, rows = drawing.text, 2 if drawing.first_row else 1
+        first_row = drawing.first_row or len(text)
+        label = Label(text or None, np.array(box), box_corners(box), rows, first_row)
+        return Piece(np.asarray(picture), label, None, tuple(drawing.gaps), places)
 
     def _drawing(
-        self, canvas: Image.Image, paper: Colour, ink: Colour, rng: random.Random
-    ) -> "Drawing":
-        return Drawing(canvas, paper, ink, self.fonts, rng)
+        self, layout: Layout, canvas: Image.Image, paper: Colour, ink: Colour, rng: random.Random
+    ) -> Drawing:
+        kind = FieldDrawing if layout.fields else Drawing
+        return kind(canvas, paper, ink, self.fonts, rng)
 
 
-@dataclass
-class Drawing:
-    """One plate being drawn."""
-
-    canvas: Image.Image
-    paper: Colour
-    ink: Colour
-    fonts: Fonts
-    rng: random.Random
-
-    def furnish(self, style: Style) -> Area:
-        """Draw all that lies around the registration, and return the room left for it."""
-        rng, (width, height) = self.rng, self.canvas.size
-        pen = ImageDraw.Draw(self.canvas)
-        if rng.random() < style.artwork:
-            ornaments.artwork(self.canvas, self.paper, self.ink, rng)
-        left = right = width * rng.uniform(0.02, 0.07)
-        if rng.random() < style.band:
-            left = self._band(0, width * rng.uniform(0.07, 0.11)) + left / 2
-            if rng.random() < 0.15:
-                right = right / 2 + width * 0.08
-                self._band(width * 0.92, width)
-        text = min(0.9, rng.uniform(*style.text_height) * (1 if style.rows == 1 else 2.13)) * height
-        header, footer = rng.random() < style.header, rng.random() < style.footer
-        spare = height - text
-        top = spare * (0.5 + 0.22 * (header - footer) + rng.uniform(-0.08, 0.08))
-        if header:
-            self._caption(0, top)
-        if footer:
-            self._caption(top + text, height)
-        if header and style.artwork:
-            for x in (0.04 * width, 0.82 * width):
-                if rng.random() < 0.55:
-                    y = rng.choice((0.04 * height, 0.04 * height, top + text + 2))
-                    self._sticker((x, y, x + 0.14 * width, y + 0.7 * top))
-            if rng.random() < 0.2:  # A tall one beside the last character, which is no 1.
-                right += width * rng.uniform(0.03, 0.08)
-                y = top + text * rng.uniform(0.2, 0.8)
-                self._sticker(
-                    (width - right + 2, y, width - right + 0.14 * width, y + 0.2 * height)
-                )
-        if rng.random() < 0.65:
-            inset, radius = rng.randint(0, 3), rng.uniform(0.02, 0.15) * height
-            edge = (inset, inset, width - 1 - inset, height - 1 - inset)
-            pen.rounded_rectangle(edge, radius, outline=self.ink, width=rng.randint(1, 3))
-        return left, top, width - right, top + text
-
-    def _band(self, x1: float, x2: float) -> float:
-        height, rng = self.canvas.height, self.rng
-        pen = ImageDraw.Draw(self.canvas)
-        colour, ink = (BLUE, WHITE) if rng.random() < 0.85 else (self.paper, self.ink)
-        pen.rectangle((x1, 0, x2, height), mix(colour, any_colour(rng), 0.2))
-        pen.circle(((x1 + x2) / 2, 0.3 * height), (x2 - x1) * 0.3, outline=mix(colour, ink, 0.7))
-        letters = rng.choices("ABCDEFGHIKLNPRSZ", k=rng.randint(1, 2))
-        step = (x2 - x1) * 0.38
-        for i, letter in enumerate(letters):
-            x = (x1 + x2 - step * len(letters)) / 2 + i * step
-            area = (x, 0.62 * height, x + 0.9 * step, 0.85 * height)
-            stamp(self.canvas, glyph(rng.randrange(8), letter), area, ink)
-        return x2
-
-    def _caption(self, y1: float, y2: float) -> None:
-        rng, width = self.rng, self.canvas.width
-        colour = mix(self.ink, any_colour(rng), rng.uniform(0, 0.5))
-        if rng.random() < 0.18:
-            ImageDraw.Draw(self.canvas).rectangle((0, y1 + 1, width, max(y1 + 1, y2 - 2)), colour)
-            colour = self.paper
-        half = min(0.1 * self.canvas.height, (y2 - y1) * rng.uniform(0.2, 0.38))
-        middle, side = (y1 + y2) / 2, width * rng.uniform(0.1, 0.3)
-        area = (side, middle - half, width - side, middle + half)
-        ornaments.slogan(self.canvas, area, colour, self.fonts, rng)
-
-    def _sticker(self, area: Area) -> None:
-        x1, y1, x2, y2 = area
-        ImageDraw.Draw(self.canvas).rectangle(area, any_colour(self.rng))
-        colour, step = self.rng.choice((WHITE, BLACK)), (x2 - x1 - 4) / 2
-        for i in range(2):
-            digit = glyph(0, self.rng.choice("0123456789"))
-            stamp(
-                self.canvas, digit, (x1 + 3 + i * step, y1 + 2, x1 + (i + 1) * step, y2 - 2), colour
-            )
-
-    def registration(self, rows: list[list[Token]], room: Area, style: Style) -> Area:
-        """Draw the characters, and return the box around them."""
-        rng = self.rng
-        left, top, right, bottom = room
-        face = self._face(style)
-        mask = Image.new("L", self.canvas.size)
-        spans = [(top, bottom)]
-        if len(rows) == 2:
-            cut = top + (bottom - top) * rng.choice((0.5, 0.5, rng.uniform(0.4, 0.56)))
-            gap = (bottom - top) * rng.uniform(0.025, 0.07)
-            spans = [(top, cut - gap), (cut + gap, bottom)]
-        spacing, fixed_pitch = rng.uniform(0.06, 0.3), rng.random() < 0.6
-        layouts = [self._layout(row, face, spacing, fixed_pitch) for row in rows]
-        longest = max(length for _, length in layouts)
-        natural = (spans[-1][1] - spans[-1][0]) * rng.uniform(0.55, 0.9)
-        unit = min(natural, (right - left) / longest * rng.uniform(0.9, 1))
-        for row, (places, length), (y1, y2) in zip(rows, layouts, spans, strict=True):
-            start = left + (right - left - length * unit) * rng.triangular(0.2, 0.8)
-            for token, (x1, x2) in zip(row, places, strict=True):
-                self._token(mask, token, face, (start + x1 * unit, y1, start + x2 * unit, y2))
-        self._emboss(mask, (spans[-1][1] - spans[-1][0]), unit)
-        return mask.getbbox() or room
-
-    def _face(self, style: Style) -> Face:
-        name = style.font if self.rng.random() < 0.75 else ""
-        return self.fonts.face(self.rng, style.stroke_share, name)
-
-    def _layout(
-        self, row: list[Token], face: Face, spacing: float, fixed_pitch: bool
-    ) -> tuple[list[tuple[float, float]], float]:
-        """Each token's left and right edge, and the row's length, in widths of an 8."""
-        rng, places, x = self.rng, [], 0.0
-        for token in row:
-            first = token.characters[0]
-            if first in UNREAD:
-                width = cell = rng.uniform(*_UNREAD_WIDTHS[first])
-            else:
-                width, cell = self._width(token, face, fixed_pitch)
-            places.append((x + (cell - width) / 2, x + (cell + width) / 2))
-            x += cell + spacing
-        return places, x - spacing
-
-    def _width(self, token: Token, face: Face, fixed_pitch: bool) -> tuple[float, float]:
-        """The width of a token's ink, and of the cell that it stands in."""
-        first = token.characters[0]
-        if not first.isascii():
-            return 1.08, 1.08
-        if len(token.characters) > 1:
-            width = self.rng.uniform(0.5, 0.95)
-            return width, width
-        width = min(glyph(face, first).width / glyph(face, "8").width, 1.12 if fixed_pitch else 1.5)
-        return width, 1.05 if fixed_pitch else width + 0.2 * (width < 0.5)
-
-    def _token(self, mask: Image.Image, token: Token, face: Face, area: Area) -> None:
-        rng, characters = self.rng, token.characters
-        x1, y1, x2, y2 = area
-        height = y2 - y1
-        if characters == "*":
-            ornaments.emblem(self.canvas, area, self.paper, rng)
-        elif characters == "#":
-            grown = height * rng.uniform(-0.1, 0.25)
-            ornaments.picture(self.canvas, (x1, y1 - grown, x2, y2 + grown), self.ink, rng)
-        elif characters == "!":
-            ornaments.column(self.canvas, area, self.ink, face, rng)
-        elif characters in "-.":
-            half = height * rng.uniform(0.05, 0.08)
-            y = y2 - half if characters == "." and rng.random() < 0.45 else y1 + height / 2
-            ImageDraw.Draw(mask).rectangle((x1, y - half, x2, y + half), 255)
-        elif characters != " ":
-            if token.small and len(characters) == 1:
-                lost = height * rng.uniform(0.2, 0.45)
-                y1, height = y1 + lost * rng.choice((1, 1, 0.5)), height - lost
-            stacked = len(characters) > 1
-            if stacked:
-                grown = height * rng.triangular(-0.05, 0.25, 0)
-                y1, height = y1 - grown, height + 2 * grown
-            step, gap = height / len(characters), height * rng.uniform(0.02, 0.07) * stacked
-            for i, character in enumerate(characters):
-                own = face if character.isascii() else self.fonts.file(rng, character)
-                place = (x1, y1 + i * step + gap, x2, y1 + (i + 1) * step - gap)
-                stamp(mask, glyph(own, character), place, 255)
-
-    def _emboss(self, mask: Image.Image, height: float, unit: float) -> None:
-        """Vary the weight, fade the paint, and add the light and shade of raised characters."""
-        rng, pixels = self.rng, np.asarray(mask)
-        if rng.random() < 0.4:
-            soft = cv2.GaussianBlur(pixels, (3, 3), 0.9)
-            level = rng.uniform(70, 150 if unit > 16 else 125)
-            pixels = cv2.addWeighted(soft, 2.0, soft, 0, 128 - 2 * level + min(0, 2 * level - 128))
-        if rng.random() < 0.4:
-            shift = max(1, round(height * 0.03))
-            dx, dy, relief = (
-                rng.randint(-shift, shift),
-                rng.randint(0, shift),
-                Image.fromarray(pixels),
-            )
-            self.canvas.paste(mix(self.paper, BLACK, rng.uniform(0.2, 0.6)), (dx, dy), relief)
-            self.canvas.paste(mix(self.paper, WHITE, rng.uniform(0.3, 1)), (-dx, -dy), relief)
-        if rng.random() < 0.2:
-            cells = np.frombuffer(rng.randbytes(6 * 20), np.uint8).reshape(6, 20)
-            worn = cv2.resize(np.minimum(cells, 150) + 105, mask.size)
-            pixels = cv2.multiply(pixels, worn, scale=1 / 255)
-        ink = mix(self.ink, self.paper, rng.uniform(0, 0.25))
-        self.canvas.paste(ink, (0, 0), Image.fromarray(pixels))
-
-    def wear(self) -> None:
-        """Bolts, specks and scratches."""
-        rng, (width, height) = self.rng, self.canvas.size
-        pen = ImageDraw.Draw(self.canvas)
-        if rng.random() < 0.65:
-            x, colour = (
-                rng.uniform(0.05, 0.3),
-                rng.choice((BLACK, GREY, WHITE, mix(BLACK, GREY, 0.4))),
-            )
-            radius = width * rng.uniform(0.008, 0.018)
-            for y in rng.choice(((0.1,), (0.14,), (0.1, 0.9), (0.5,))):
-                for side in (x, 1 - x):
-                    pen.circle((side * width, y * height), radius, colour)
-        for _ in range(rng.choice((0, 0, 0, 3, 12))):
-            x, y = rng.uniform(0, width), rng.uniform(0, height)
-            colour = mix(self.paper, self.ink, rng.uniform(0, 0.7))
-            pen.line((x, y, rng.gauss(x, 5), rng.gauss(y, 3)), colour, rng.randint(1, 2))
-
-    def trim(self, inked: Area) -> tuple[Image.Image, Area]:
-        """Cut into the plate, up to its characters, as tight crops do."""
-        edges = (0, 0, *self.canvas.size)
-        left, top, right, bottom = (
-            round(ink + (edge - ink) * self.rng.random() ** 2)
-            for ink, edge in zip(inked, edges, strict=True)
-        )
-        return self.canvas.crop((left, top, right, bottom)), (0, 0, right - left, bottom - top)
-
-    def frame(self) -> tuple[Image.Image, Area]:
-        """Mount the plate in a dealer's frame or none. Returns the picture and the plate's box."""
-        rng, (width, height) = self.rng, self.canvas.size
-        if rng.random() < 0.4:
-            return self.canvas, (0, 0, width, height)
-        side, below = rng.randint(1, 6), rng.choice((0, 0, round(height * rng.uniform(0.1, 0.22))))
-        colour = rng.choice((BLACK, BLACK, BLACK, GREY, WHITE, any_colour(rng)))
-        framed = Image.new("RGB", (width + 2 * side, height + 2 * side + below), colour)
-        mask = Image.new("L", self.canvas.size)
-        ImageDraw.Draw(mask).rounded_rectangle((0, 0, width, height), rng.uniform(0, 8), 255)
-        framed.paste(self.canvas, (side, side), mask)
-        if rng.random() < 0.25:  # Its edge shines, or casts a shadow on the plate.
-            inset, edge = rng.randint(0, side + 4), rng.choice((BLACK, GREY, WHITE))
-            rim = (inset, inset, width + 2 * side - inset, height + 2 * side - inset)
-            ImageDraw.Draw(framed).rounded_rectangle(rim, 6, outline=edge, width=rng.randint(1, 2))
-        if below:
-            area = (0.1 * width, side + height + 2, 0.95 * width, side + height + below)
-            ornaments.slogan(framed, area, WHITE if sum(colour) < 380 else BLACK, self.fonts, rng)
-        return framed, (side, side, side + width, side + height)
+def _spelt(layout: Layout, known: set[str]) -> Layout | None:
+    """The layout with only the patterns whose characters are all `known`, if any is left."""
+    if layout.characters <= known:
+        return layout
+    kept = [p for p in layout.patterns.split("|") if p and characters_of(p) <= known]
+    return replace(layout, patterns="|".join(kept)) if kept else None

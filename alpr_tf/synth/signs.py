@@ -1,4 +1,4 @@
-"""Lettering that is no plate: signs, badges, captions and clocks."""
+"""Lettering that is no plate: signs, badges, phone numbers, captions and clocks."""
 
 import random
 
@@ -6,12 +6,14 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw
 
+from alpr_tf.core import scripts
 from alpr_tf.core.alphabet import DIGITS, LETTERS
 from alpr_tf.data.labels import Label
-from alpr_tf.synth.fonts import Fonts, lettering
-from alpr_tf.synth.ornaments import any_colour, made_up_word
+from alpr_tf.synth.colours import BLACK, GREY, WHITE, any_colour, random_colours
+from alpr_tf.synth.fonts import Fonts, joined_word, lettering
 from alpr_tf.synth.plates import Piece
-from alpr_tf.synth.styles import BLACK, GREY, WHITE, random_colours
+from alpr_tf.synth.texts import made_up_word
+from alpr_tf.synth.world import ARAB_STATES, THAI_PROVINCES
 
 _WORDS = (
     "STOP", "EXIT", "ONE WAY", "NO PARKING", "PARKING", "TAXI", "POLICE", "OPEN", "CLOSED", "SALE",
@@ -23,6 +25,15 @@ _NUMBERS = (
     "##:##", "##:##:##", "20##-##-## ##:##:##", "##/##/20##", "$#.##", "##.##", "## km", "##%",
     "Tel. ###-####", "(###) ###-####", "0### ### ####", "##", "#.#", "Exit ##", "Route ##",
 )  # fmt: skip
+_PHONE_NUMBERS = (
+    "###-####", "555-####", "555-0###", "###-###-####", "0800 ### ###", "0#### ######",
+    "###.###.####", "+## ### ####", "1-800-###-####",
+)  # fmt: skip
+_CAMERA_NAMES = (
+    "CAM 0#", "CAM0#", "CAM0#", "CAM-##", "CAM#", "Camera ##", "CAMERA 0#", "CH 0#", "CH0#",
+    "IPC-##", "LANE #", "GATE #", "GATE0#", "ENTRY #", "EXIT #", "DOOR #",
+)  # fmt: skip
+_SCRIPT_SHARE, _LOOKALIKE_SHARE = 0.13, 0.3
 
 
 def _number(form: str, rng: random.Random) -> str:
@@ -54,16 +65,39 @@ def _line(rng: random.Random, bare: bool) -> str:
     return rng.choice((str.title, str.lower, *capitals))(words)
 
 
+def _lookalike(rng: random.Random, bare: bool) -> str:
+    """What is easily taken for a plate. On a panel, a car's badge would be one."""
+    kind = rng.random()
+    if bare and kind < 0.55:
+        letters = "".join(rng.choices(LETTERS, k=rng.randint(1, 3)))
+        number = rng.choice(("##0", "#50", "#00", "#", "#0", "#500", "###"))
+        return letters + rng.choice(("", " ", " ", "-")) + _number(number, rng)
+    return _number(rng.choice(rng.choice((_PHONE_NUMBERS, _CAMERA_NAMES))), rng)
+
+
+def _foreign_word(rng: random.Random) -> tuple[str, str]:
+    """A word in another script, and the characters that its font must have."""
+    script = rng.choice((scripts.KOREAN, scripts.JAPANESE, scripts.CHINESE, "", ""))
+    if script:
+        return "".join(rng.choices(script, k=rng.randint(2, 6))), script
+    word = joined_word(rng.choice(rng.choice((ARAB_STATES, THAI_PROVINCES))))
+    return word, word
+
+
 def render_sign(fonts: Fonts, rng: random.Random) -> Piece:
     """One to three lines, on a panel or bare. Of a caption, the box marks a plate-sized part."""
-    bare, caption, font = rng.random() < 0.5, rng.random() < 0.25, fonts.file(rng)
-    lines = [
-        lettering(font, _line(rng, bare), rng.randint(28, 44))
-        for _ in range(rng.choice((1, 1, 1, 2, 3)))
-    ]
+    bare, caption, font, kind = rng.random() < 0.5, False, fonts.file(rng), rng.random()
     pad_x, pad_y, gap = rng.randint(5, 24), rng.randint(5, 20), rng.randint(4, 12)
-    if caption:
-        lines, pad_y = [lettering(font, _caption(rng), 28)], rng.randint(2, 8)
+    if kind < _SCRIPT_SHARE:
+        word, characters = _foreign_word(rng)
+        texts, font = [word], fonts.file(rng, characters)
+    elif kind < _SCRIPT_SHARE + _LOOKALIKE_SHARE:
+        texts = [_lookalike(rng, bare)]
+    elif caption := rng.random() < 0.25:
+        texts, pad_y = [_caption(rng)], rng.randint(2, 8)
+    else:
+        texts = [_line(rng, bare) for _ in range(rng.choice((1, 1, 1, 2, 3)))]
+    lines = [lettering(font, text, 28 if caption else rng.randint(28, 44)) for text in texts]
     width = max(line.width for line in lines) + 2 * pad_x
     mask = Image.new("L", (width, sum(line.height + gap for line in lines) - gap + 2 * pad_y))
     y = pad_y

@@ -5,6 +5,7 @@ ones, overhanging Bs and Ds, square or chamfered bowls. Each face picks its own 
 """
 
 import random
+import unicodedata
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -78,14 +79,36 @@ SKELETONS: dict[str, tuple[str, ...]] = {
     "Z": ("0.3,0 10,0 0,10 10,10", "0,0 10,0 10,1.3 0,8.7 0,10 10,10"),
 }  # fmt: skip
 
+# A Korean syllable is its consonant, in the box that its vowel leaves.
+_CONSONANTS = {
+    "ᄀ": ("0,0 10,0 10,10", "0,0 10,0 10,3 8,7r 1,10", "0,0 10,0 9,6r 3,10"),
+    "ᄂ": ("0,0 0,10 10,10", "0,0 0,10 6,10r 10,9"),
+    "ᄃ": ("10,0 0,0 0,10 10,10", "9,0 0,0 0,10 6,10r 10,9.3"),
+    "ᄅ": ("0,0 10,0 10,5 0,5 0,10 10,10",),
+    "ᄆ": ("0,0 10,0 10,10 0,10 0,0",),
+    "ᄇ": ("0,0 0,10 10,10 10,0;0,4.5 10,4.5",),
+    "ᄉ": ("5,0 5,5r 0,10;5,3 10,10", "5,0 0,10;5,0 10,10", "5,0 5,6r 0,10;5,0 5,6r 10,10"),
+    "ᄋ": (_OVAL,),
+    "ᄌ": ("0,0 10,0;5,0 5,5r 0,10;5,3 10,10", "0,0 9,0 0,10;5,5 10,10"),
+    "ᄒ": ("3,0 7,0;0,2.5 10,2.5;5,5 9,5r 9,10r 1,10r 1,5r 5,5",
+           "5,0 5,2;0,2 10,2;5,4.5 9,4.5r 9,10r 1,10r 1,4.5r 5,4.5"),
+}  # fmt: skip
+_VOWELS = {
+    "ᅡ": ((0, 1, 4.6, 8), "7.5,0 7.5,10;7.5,4.5 10,4.5"),
+    "ᅥ": ((0, 1, 5.3, 8), "10,0 10,10;7,4.3 10,4.3"),
+    "ᅩ": ((1, 0, 9, 5.6), "0,10 10,10;5,7 5,10"),
+    "ᅮ": ((1, 0, 9, 4.2), "0,6.6 10,6.6;5,6.6 5,10"),
+    "ᅢ": ((0, 1, 4.2, 8), "7,0 7,10;10,0 10,10;7,4.5 10,4.5"),
+}
+
 _HEIGHT = 128
 
 
 class StrokeFace:
-    """One typeface for 0-9 and A-Z, fixed by its seed."""
+    """One typeface for 0-9, A-Z and the syllables of Korean plates, fixed by its seed."""
 
     def __init__(self, seed: int) -> None:
-        rng = random.Random(seed)
+        rng = self._rng = random.Random(seed)
         self._width = _HEIGHT * rng.uniform(0.42, 0.68)
         self._pen = self._width * rng.uniform(0.15, 0.29)
         self._radius = self._width * rng.uniform(0.15, 0.6)
@@ -101,12 +124,29 @@ class StrokeFace:
             self._widths["0"] = rng.choice((1.0, 0.93))
 
     def draw(self, character: str) -> Image.Image:
-        size = np.array([self._width * self._widths.get(character, 1.0), _HEIGHT])
-        mask = Image.new("L", (int(size[0]), _HEIGHT))
-        pen, half = ImageDraw.Draw(mask), self._pen / 2
-        for stroke in self._skeletons[character].split(";"):
+        if character not in SKELETONS:
+            return self._syllable(character)
+        mask = Image.new("L", (int(self._width * self._widths.get(character, 1.0)), _HEIGHT))
+        self._trace(mask, self._skeletons[character], np.array([0, 0, 10, 10]))
+        return mask.rotate(180) if character == "9" else mask
+
+    def _syllable(self, syllable: str) -> Image.Image:
+        rng, (consonant, vowel) = self._rng, list(unicodedata.normalize("NFD", syllable))
+        self._pen, self._radius, self._segments = rng.uniform(9, 16), _HEIGHT, 6
+        mask = Image.new("L", (round(_HEIGHT * rng.uniform(0.65, 0.9)), _HEIGHT))
+        box, strokes = _VOWELS[vowel]
+        moved = np.clip(np.add(box, [rng.uniform(-0.6, 0.6) for _ in box]), 0, 10)
+        self._trace(mask, rng.choice(_CONSONANTS[consonant]), moved)
+        self._trace(mask, strokes, np.array([0, 0, 10, 10]))
+        return mask
+
+    def _trace(self, mask: Image.Image, skeleton: str, box: np.ndarray) -> None:
+        """Draw a skeleton into a box of the mask's own 10 x 10 grid."""
+        pen, half, size = ImageDraw.Draw(mask), self._pen / 2, np.array(mask.size)
+        for stroke in skeleton.split(";"):
             words = stroke.split()
             grid = np.array([word.rstrip("r").split(",") for word in words], float)
+            grid = box[:2] + grid / 10 * (box[2:] - box[:2])
             points = half + grid / 10 * (size - self._pen)
             for run in self._runs(points, [word.endswith("r") for word in words]):
                 for end, inner in ((0, 1), (-1, -2)):
@@ -115,7 +155,6 @@ class StrokeFace:
                     else:
                         run[end] = _towards(run[end], run[inner], -half)
                 pen.line([tuple(p) for p in run], fill=255, width=round(self._pen), joint="curve")
-        return mask.rotate(180) if character == "9" else mask
 
     def _runs(self, points: np.ndarray, rounded: list[bool]) -> list[list[np.ndarray]]:
         """Cut a stroke at its sharp corners, and curve the others."""
@@ -133,6 +172,30 @@ class StrokeFace:
                 runs[-1].append((1 - t) ** 2 * start + 2 * t * (1 - t) * points[i] + t**2 * end)
         runs[-1].append(points[-1])
         return runs
+
+
+def with_mark(letter: Image.Image, marked: str) -> Image.Image:
+    """The mask of a letter with the dots, ring, accent or bar that make it `marked`."""
+    width, height = letter.size
+    if marked == "Đ":
+        mask = Image.new("L", (round(1.14 * width), height))
+        mask.paste(letter, (mask.width - width, 0))
+        ImageDraw.Draw(mask).rectangle((0, 0.44 * height, 0.6 * width, 0.56 * height), 255)
+        return mask
+    size, middle = 0.17 * height, width / 2
+    mask = Image.new("L", (width, round(height + 1.4 * size)))
+    mask.paste(letter, (0, mask.height - height))
+    pen, thickness = ImageDraw.Draw(mask), round(0.55 * size)
+    if marked in "ÄÖÜ":
+        for x in (0.24 * width, 0.76 * width):
+            pen.rounded_rectangle((x - size / 2, 0, x + size / 2, size), 2, 255)
+    elif marked == "Å":
+        pen.circle((middle, 0.6 * size), 0.6 * size, 255)
+    elif marked == "Ć":
+        pen.line((middle - size / 3, size, middle + size, 0), 255, thickness)
+    else:
+        pen.line((0.2 * width, 0, middle, size, 0.8 * width, 0), 255, thickness)
+    return mask
 
 
 def _room(points: np.ndarray, corner: int, neighbour: int, rounded: list[bool]) -> float:
