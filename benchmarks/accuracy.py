@@ -1,18 +1,16 @@
-"""A model's scores in int8 and in float, its false alarms, and what its confidence is worth."""
+"""A model's scores in int8 and in float, on the development sets and on held-out photos."""
 
 import argparse
 from pathlib import Path
 
 from alpr_tf import PlateReader
 from alpr_tf.cli.terminal import table
-from alpr_tf.core.alphabet import fold
 from alpr_tf.data.labels import read_labels
 from alpr_tf.evaluation.evaluate import evaluate, read_samples
-from alpr_tf.evaluation.metrics import match, score
+from alpr_tf.evaluation.metrics import score
 from alpr_tf.training.holdout import hold_out
 
-_DEVELOPMENT = ("openalpr", "two-row", "ccpd", "malaysia", "tight-crops")
-_SURE = 0.9
+_DEVELOPMENT = ("world", "openalpr", "two-row", "ccpd", "malaysia", "tight-crops")
 
 
 def main() -> None:
@@ -27,26 +25,15 @@ def main() -> None:
         folder = args.data / "train" / name
         sets[f"held-out {name}"] = [s for s in held if s.plates and folder in s.image.parents]
     rows = [["set", "subset", "plates", "recall", "exact", "folded", "float folded", "extra"]]
-    readings = []
     for name, samples in sets.items():
         photos = [(sample, result.plates) for sample, result in read_samples(int8, samples)]
         in_float = evaluate(floats, samples)
         for subset, s in score(photos).items():
             shares = (f"{v:.1f}" for v in (s.recall, s.exact, s.folded, in_float[subset].folded))
             rows.append([name, subset, str(s.plates), *shares, f"{s.extra:.2f}"])
-        for sample, plates in photos if name.startswith("dev") else ():
-            for label, plate in zip(sample.plates, match(sample.plates, plates), strict=True):
-                if plate and label.text:
-                    readings.append((plate.confidence, fold(plate.text) == fold(label.text)))
     print(table(rows))
     pku = evaluate(int8, read_labels(args.data / "dev" / "pku"))["all"]
     print(f"dev/pku: recall {pku.recall:.1f}, detection only {pku.detection_only:.1f}")
-    sure = [right for confidence, right in readings if confidence > _SURE]
-    print(f"dev readings above {_SURE}: {len(sure)} of {len(readings)}, and {sum(sure)} are right")
-    for name in ("no-plates", "not-plates"):
-        empty = [s.image for s in held if s.image.parent.parent.name == name]
-        alarms = sum(bool(result.plates) for result in int8.read_many(empty))
-        print(f"held-out {name} that give a plate: {alarms} of {len(empty)}")
 
 
 if __name__ == "__main__":

@@ -12,7 +12,8 @@ from alpr_tf.core.geometry import box_corners, intersection, side_lengths, with_
 from alpr_tf.core.presets import open_preset
 from alpr_tf.core.resample import warp
 from alpr_tf.data.labels import Sample, read_labels, write_labels
-from alpr_tf.inference.spotting import Candidate, Spotting
+from alpr_tf.inference.looks import Candidate
+from alpr_tf.inference.spotting import Spotting
 from alpr_tf.io.images import load_image
 from alpr_tf.models.registry import load_model
 from alpr_tf.pipelines.corpus import scenes_of

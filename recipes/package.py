@@ -11,10 +11,12 @@ from alpr_tf import PlateReader, save_preset
 from alpr_tf.core.presets import open_preset
 from alpr_tf.data.labels import read_labels
 from alpr_tf.evaluation.evaluate import evaluate
+from alpr_tf.inference.text_layouts import script_patterns
 from alpr_tf.io.images import load_image
 from alpr_tf.models.registry import build_model
 from alpr_tf.models.weights import assign_weights, read_weights
 from alpr_tf.pipelines.corpus import scenes_of
+from alpr_tf.synth.world import LAYOUTS
 from alpr_tf.training.calibration import calibrate
 from alpr_tf.training.holdout import hold_out
 from alpr_tf.training.joint_calibration import calibrated
@@ -30,6 +32,9 @@ def main() -> None:
     args = parser.parse_args()
     train, validation = hold_out(read_labels(args.data))
     preset = replace(open_preset(args.model), folder=args.out, scores={})
+    if preset.architecture == "spotter":
+        layouts = script_patterns(p for layout in LAYOUTS for p in layout.text_patterns)
+        preset = replace(preset, config=replace(preset.config, layouts=layouts))
     model = build_model(preset.config)
     # Kernels rounded to 16 bits score the same, and compress to half the size.
     arrays = {

@@ -5,17 +5,19 @@ from dataclasses import fields
 from pathlib import Path
 
 import keras
+from stage import Stage, run_stage
 
+from alpr_tf.core.presets import open_preset
 from alpr_tf.data.labels import read_labels
 from alpr_tf.synth.fonts import Fonts
 from alpr_tf.training.holdout import hold_out
-from alpr_tf.training.stage import Stage, run_stage
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="+", type=Path, help="labelled sets, or folders of them")
     parser.add_argument("--out", type=Path, required=True)
+    parser.add_argument("--model", default="spotter", help="the preset whose config it takes")
     parser.add_argument("--start", type=Path, help="a weights.npz to go on from")
     parser.add_argument("--fonts", nargs="*", type=Path, default=[])
     parser.add_argument("--workers", type=int, default=0, help="processes that make batches")
@@ -30,7 +32,8 @@ def main() -> None:
         keras.config.set_dtype_policy("mixed_bfloat16")
     stage = Stage(**{field.name: getattr(args, field.name) for field in fields(Stage)})
     samples, _ = hold_out([sample for data in args.data for sample in read_labels(data)])
-    run_stage(stage, samples, Fonts(args.fonts), args.out, args.start, args.workers)
+    config = open_preset(args.model).config
+    run_stage(stage, config, samples, Fonts(args.fonts), args.out, args.start, args.workers)
 
 
 if __name__ == "__main__":

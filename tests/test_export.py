@@ -69,7 +69,10 @@ def test_twins_of_the_fast_path(car):
         for blank in (0, 30):
             odds = ctc.softmax(np.float32(rng.normal(0, 4, (steps, 4)) + np.eye(4)[0] * blank))
             path = odds.argmax(axis=1)
-            wanted, classes = path[ctc.emissions(path)], texts.best_classes(tf.constant(odds))
+            wanted, classes = (
+                path[ctc.emissions(path)],
+                texts.at_starts(*[tf.constant(path, tf.int32)] * 2),
+            )
             assert np.trim_zeros(classes.numpy()).tolist() == wanted.tolist()
             probability = float(texts.text_probability(tf.constant(odds), classes))
             assert probability == pytest.approx(ctc.text_probability(odds, wanted), rel=1e-3)

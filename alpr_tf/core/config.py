@@ -32,6 +32,9 @@ class SpotterConfig(ModelConfig):
     alphabet: str = DEFAULT_CHARACTERS
     detector_filters: tuple[int, ...] = (32, 32, 64, 96)
     reader_filters: tuple[int, ...] = (32, 64, 128, 192)
+    reader_depths: tuple[int, ...] = (3, 4)
+    part_and_gaps: bool = False
+    layouts: tuple[str, ...] = ()
     detail: float = 176.0
     max_plates: int = 8
     cell_threshold: float = 0.15

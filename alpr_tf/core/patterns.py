@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from alpr_tf.core.alphabet import Alphabet, fold
-from alpr_tf.core.ctc import emissions
 from alpr_tf.core.errors import AlprError
 
 _KINDS: dict[str, Callable[[str], bool]] = {"L": str.isalpha, "D": str.isdigit, "A": str.isalnum}
@@ -28,9 +27,10 @@ class Patterns:
                 )
             self._masks.append(np.array([allowed[kind] for kind in kinds]))
 
-    def settle(self, classes: np.ndarray, probabilities: np.ndarray) -> tuple[np.ndarray, float]:
+    def settle(self, classes: np.ndarray, steps: np.ndarray) -> tuple[np.ndarray, float]:
         """The nearest reading that fits a pattern, and its odds against the reader's own choice.
 
+        `steps (L, C)` are the probabilities at the steps of the characters.
         O and 0, and I and 1, trade places freely. Any other character gives way only to one that
         the reader found nearly as likely. If nothing fits, `classes` itself comes back.
         """
@@ -38,7 +38,6 @@ class Patterns:
         positions = np.arange(len(classes))
         if not masks or any(mask[positions, classes].all() for mask in masks):
             return classes, 1.0
-        steps = probabilities[emissions(probabilities.argmax(axis=1))]
         odds = steps / steps[positions, classes][:, None]
         odds[self._folded == self._folded[classes][:, None]] = 1.0
         best = max((odds * mask for mask in masks), key=lambda fit: fit.max(axis=1).prod())

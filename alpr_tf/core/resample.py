@@ -12,9 +12,14 @@ CROP_SIZE = (160, 48)
 CROP_MARGIN = (0.06, 0.10)
 
 
-def detector_size(width: Any, height: Any, detail: float, xp: Any = np) -> tuple[Any, Any]:
-    """The detector's input for a photo: about `detail` times the root of its area, in pixels."""
-    scale = xp.minimum(2.0, (detail / (width * height) ** 0.5) ** 0.5) / SIZE_STEP
+def detector_size(
+    width: Any, height: Any, detail: float, xp: Any = np, zoom: Any = 1.0
+) -> tuple[Any, Any]:
+    """The detector's input for a photo: about `detail` times the root of its area, in pixels.
+
+    `zoom` multiplies its sides.
+    """
+    scale = xp.minimum(2.0, (detail / (width * height) ** 0.5) ** 0.5) * zoom / SIZE_STEP
     columns, rows = (xp.maximum(1.0, xp.round(side * scale)) for side in (width, height))
     return columns * SIZE_STEP, rows * SIZE_STEP
 

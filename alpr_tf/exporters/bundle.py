@@ -34,7 +34,9 @@ _SPOTTER = {
         "(1, max_plates, 4, 2) as shares of the photo's size, clockwise from the top left.",
         "reader": "pixels: a plate warped to crop_size with crop_margin on each side and spread "
         "over 0 to 255, uint8 (1, 48, 160, 1). Gives text (1, 40, classes), CTC logits with the "
-        "blank at 0 and then the alphabet; plate, a logit; and corners, their shifts in the crop.",
+        "blank at 0 and then the alphabet; plate, a logit; and corners, their shifts in the crop. "
+        "With part_and_gaps, also the logits part, that characters are cut off or hidden, and "
+        "gaps (1, 40), that the character which starts at a step starts a new group.",
     },
     "size_step": SIZE_STEP,
     "crop_size": CROP_SIZE,

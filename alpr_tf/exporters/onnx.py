@@ -20,7 +20,8 @@ from alpr_tf.models.base import ZooModel
 _SPOTTER = {
     "input": "pixels: one upright grey or RGB photo of any size, uint8 (height, width, 1 or 3)",
     "output": "A row a plate, best first. classes: 0 is padding, and 1 the alphabet's first "
-    "character. box: x1, y1, x2, y2. corners: clockwise from the top left. Both are in pixels.",
+    "character. gaps: 1 where a character starts a new group. partial: characters may be cut off "
+    "or hidden. box: x1, y1, x2, y2. corners: clockwise from the top left. Both are in pixels.",
 }
 _CLASSIFIER = {
     "input": "pixels: RGB pictures of one character each, of any one size, colour and polarity, "

@@ -27,8 +27,9 @@ Tensors = dict[str, Any]
 class PhotoGraph:
     """`read` takes pixels `(H, W, channels)`, from 0 to 255.
 
-    A plate model gives a row a plate, most confident first: `classes (N, T)`, `confidence`,
-    `detection_score`, `box` and `corners`. A classifier gives `probabilities (C,)`.
+    A plate model gives a row a plate, most confident first: `classes` and `gaps (N, T)`,
+    `confidence`, `partial`, `detection_score`, `box` and `corners`.
+    A classifier gives `probabilities (C,)`.
     `networks` are the parts that `read` runs, under the names of `bare_networks`.
     """
 
@@ -100,4 +101,6 @@ def _read_jointly(model: Any, pixels: Any) -> Tensors:
         texts = tf.nn.softmax(found["text"]), plates["classes"]
         plates["confidence"] *= each(lambda text: text_probability(*text), texts, tf.TensorSpec(()))
         plates = rows_where(plates, plates["classes"][:, 0] != BLANK)
+    plates["gaps"] = tf.zeros_like(plates["classes"])
+    plates["partial"] = tf.zeros_like(plates["confidence"], tf.bool)
     return rows_at(plates, falling_order(plates["confidence"]))

@@ -93,7 +93,8 @@ def _padded(plates: Tensors, alphabet: str, places: int) -> Tensors:
         return tf.ensure_shape(rows[:places], (places, *rows.shape[1:]))
 
     count = tf.size(plates["confidence"])
-    rows = {name: values for name, values in plates.items() if name != "classes"}
+    rows = {name: values for name, values in plates.items() if name not in ("classes", "gaps")}
     rows["text"] = spell(plates["classes"], alphabet)
+    rows["formatted"] = spell(plates["classes"], alphabet, plates["gaps"])
     padded = tf.nest.map_structure(pad, rows)
     return {**padded, "count": tf.minimum(count, places), "overflow": count > places}

@@ -1,18 +1,25 @@
 """Texts in a graph: their probability, and their spelling."""
 
+from functools import partial
+from types import SimpleNamespace
 from typing import Any
 
 import tensorflow as tf
+from keras import ops
 
 from alpr_tf.core.alphabet import BLANK
 from alpr_tf.exporters.loops import rows_where
 
+GRAPH_OPS = SimpleNamespace(
+    **vars(ops) | {"argmax": partial(tf.argmax, output_type=tf.int32), "take": tf.gather}
+)
+"""`keras.ops`, whose own argmax takes a float's bits apart, which neither LiteRT nor ONNX can."""
 
-def best_classes(probabilities: Any) -> Any:
-    """The best path through `(T, C)`, padded. `layers.ctc.best_path` has ops that ONNX lacks."""
-    path = tf.argmax(probabilities, axis=1, output_type=tf.int32)
+
+def at_starts(values: Any, path: Any) -> Any:
+    """Integers `(T,)` at the steps where a path's characters start, padded with zeros."""
     starts = (path != BLANK) & (path != tf.pad(path[:-1], [(1, 0)], constant_values=BLANK))
-    padded = tf.concat([rows_where(path, starts), tf.fill(path.shape, BLANK)], axis=0)
+    padded = tf.concat([rows_where(values, starts), tf.zeros(path.shape, tf.int32)], axis=0)
     return tf.reshape(padded[: path.shape[0]], path.shape)
 
 
@@ -33,6 +40,9 @@ def text_probability(probabilities: Any, classes: Any) -> Any:
     )
 
 
-def spell(classes: Any, alphabet: str) -> Any:
-    """Strings `(N,)` from padded classes `(N, T)`."""
-    return tf.strings.reduce_join(tf.gather(["", *alphabet], classes), axis=-1)
+def spell(classes: Any, alphabet: str, gaps: Any = None) -> Any:
+    """Strings `(N,)` from padded classes `(N, T)`, with a space where `gaps (N, T)` is 1."""
+    characters = tf.gather(["", *alphabet], classes)
+    if gaps is not None:
+        characters = tf.strings.join([tf.gather(["", " "], gaps), characters])
+    return tf.strings.reduce_join(characters, axis=-1)

@@ -60,7 +60,7 @@ class JointReading:
                 read = path[emissions(path)]
                 if not len(read):
                     continue
-                classes, odds = self._patterns.settle(read, probabilities)
+                classes, odds = self._patterns.settle(read, probabilities[emissions(path)])
                 text, hinted = self._alphabet.decode(classes), classes is not read
                 confidence *= odds * text_probability(probabilities, read)
             plates.append(Plate.at(box_corners(found["box"][i]), text, confidence, hinted))

@@ -15,7 +15,12 @@ def ctc_loss(labels: Any, logits: Any) -> Any:
     labels = ops.cast(labels, "int32")
     lengths = ops.sum(ops.cast(labels != BLANK, "int32"), axis=-1)
     steps = ops.ones_like(lengths) * logits.shape[1]
-    return ops.ctc_loss(labels, logits, lengths, steps, mask_index=BLANK)
+    # The loss's time grows with the classes, so it sees only the blank and each label's own.
+    wanted = ops.pad(labels, ((0, 0), (1, 0)), constant_values=BLANK)
+    chosen = ops.matmul(ops.log_softmax(logits), ops.one_hot(wanted, logits.shape[-1], axis=1))
+    first_place = ops.argmax(ops.cast(labels[..., None] == wanted[:, None], "int32"), axis=-1)
+    loss = ops.ctc_loss(first_place, chosen, lengths, steps, mask_index=BLANK)
+    return loss - ops.sum(ops.logsumexp(chosen, axis=-1), axis=-1)  # Undoes its own softmax.
 
 
 def two_row_ctc_loss(labels: Any, logits: Any, first_row: Any) -> Any:
@@ -35,11 +40,16 @@ def two_row_ctc_loss(labels: Any, logits: Any, first_row: Any) -> Any:
     return ctc_loss(ops.where(known, broken, padded), logits)
 
 
+def starts_of(path: Any) -> Any:
+    """1 at each step of a path `(..., T)` at which a new character starts, and else 0."""
+    before = ops.concatenate([ops.zeros_like(path[..., :1]), path[..., :-1]], axis=-1)
+    return ops.cast(ops.logical_and(path != BLANK, path != before), "int32")
+
+
 def best_path(logits: Any) -> Any:
     """The likeliest class of each step, without repeats and blanks: `(..., T)`, padded."""
     path = ops.cast(ops.argmax(logits, axis=-1), "int32")
-    before = ops.concatenate([ops.zeros_like(path[..., :1]), path[..., :-1]], axis=-1)
-    starts = ops.cast(ops.logical_and(path != BLANK, path != before), "int32")
+    starts = starts_of(path)
     place = ops.one_hot(ops.cumsum(starts, axis=-1) - 1, logits.shape[-2], dtype="int32")
     return ops.sum(place * (path * starts)[..., None], axis=-2)
 

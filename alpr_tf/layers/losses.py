@@ -7,12 +7,13 @@ from keras import ops
 from alpr_tf.core.alphabet import BLANK
 from alpr_tf.core.cells import Target, cell_centres, cell_corners, cell_sizes
 from alpr_tf.core.geometry import UNIT, enclosing_box, iou
-from alpr_tf.layers.ctc import two_row_ctc_loss
+from alpr_tf.layers.ctc import starts_of, two_row_ctc_loss
 from alpr_tf.layers.fusion import flatten_cells
 
 UNTAUGHT = -1e3
 """The logit, in a lesson, of a character that the teacher lacks."""
 _TEMPERATURE, _MARGIN = 2.0, 6.0
+_PART_WEIGHT, _GAP_WEIGHT = 2.0, 1.0
 
 
 def weighted_mean(values: Any, weights: Any) -> Any:
@@ -107,6 +108,22 @@ def reader_losses(
     moved = ops.reshape(reading["corners"], (-1, 4, 2)) - ops.subtract(truth["crop_corners"], UNIT)
     corners = weighted_mean(ops.mean(ops.abs(moved), axis=(1, 2)), truth["has_corners"])
     return weighted_mean(text, has_text), 2 * ops.mean(plate) + 15 * corners
+
+
+def part_loss(reading: dict[str, Any], truth: dict[str, Any]) -> Any:
+    """The loss for judging whether a plate's text is all there to read."""
+    loss = ops.binary_crossentropy(truth["part"], reading["part"][:, 0], from_logits=True)
+    return _PART_WEIGHT * weighted_mean(loss, truth["has_part"])
+
+
+def gap_loss(reading: dict[str, Any], truth: dict[str, Any], is_right: Any) -> Any:
+    """The loss for the gaps of texts that were read right: only their steps are known."""
+    starts = starts_of(ops.argmax(reading["text"], axis=-1))
+    position = ops.clip(ops.cumsum(starts, axis=1) - 1, 0, truth["gaps"].shape[1] - 1)
+    wanted = ops.take_along_axis(truth["gaps"], position, axis=1)
+    loss = ops.binary_crossentropy(wanted, reading["gaps"], from_logits=True)
+    known = ops.where(is_right, truth["has_gaps"], 0.0)
+    return _GAP_WEIGHT * weighted_mean(loss, ops.cast(starts, "float32") * known[:, None])
 
 
 def lesson_loss(logits: Any, lesson: Any, has_lesson: Any) -> Any:

@@ -12,7 +12,7 @@ from alpr_tf.core.resample import CROP_SIZE
 from alpr_tf.layers.blocks import convolution, residual, stage
 from alpr_tf.layers.ctc import best_path
 from alpr_tf.layers.fusion import PlateFusion
-from alpr_tf.layers.losses import detector_losses, lesson_loss, reader_losses
+from alpr_tf.layers.losses import detector_losses, gap_loss, lesson_loss, part_loss, reader_losses
 from alpr_tf.layers.resample import Regroup, RoIWarp, Shrink
 from alpr_tf.models.base import ZooModel
 from alpr_tf.models.lookalikes import give_head_start
@@ -59,11 +59,14 @@ def build_detector(config: SpotterConfig) -> keras.Model:
 def build_reader(config: SpotterConfig) -> keras.Model:
     """Crops `(N, 48, 160, 1)` to CTC logits `(N, 40, C)`, a plate logit and the plate's corners.
 
-    The 40 steps are two rows of 20 in raster order. Each row sees the crop's full height.
+    The 40 steps are two rows of 20 in raster order. Each row sees the crop's full height. With
+    `part_and_gaps` there are two more logits: `part (N, 1)`, that the text is not all there to
+    read, and `gaps (N, 40)`, that the character which starts at a step starts a new group.
     """
     pixels = keras.Input((CROP_SIZE[1], CROP_SIZE[0], 1), name="pixels")
     stem, fine, coarse, width = config.reader_filters
-    grid = stage(stage(_stem(pixels, 2, stem, 3), "stride4", fine, 3), "stride8", coarse, 4)
+    grid = stage(_stem(pixels, 2, stem, 3), "stride4", fine, config.reader_depths[0])
+    grid = stage(grid, "stride8", coarse, config.reader_depths[1])
     _, height, columns, _ = grid.shape
     rows = [convolution(grid, f"row{i}", width, (height, 1), padding="valid") for i in (0, 1)]
     x = layers.Concatenate(axis=2, name="raster")(rows)
@@ -77,6 +80,12 @@ def build_reader(config: SpotterConfig) -> keras.Model:
         "plate": layers.Flatten(dtype="float32", name="plate_flat")(_head(whole, "plate", 1)),
         "corners": layers.Flatten(dtype="float32", name="corners_flat")(_head(whole, "corners", 8)),
     }
+    if config.part_and_gaps:
+        at_a_step = layers.MaxPooling2D((1, 2 * columns), dtype="float32", name="part_highest")
+        parts = [_head(whole, "part", 1, bias=-2.5), at_a_step(_head(x, "part_steps", 1))]
+        part = layers.Add(dtype="float32", name="part_sum")(parts)
+        outputs["part"] = layers.Flatten(dtype="float32", name="part_flat")(part)
+        outputs["gaps"] = layers.Flatten(dtype="float32", name="gaps_flat")(_head(x, "gaps", 1))
     return keras.Model(pixels, outputs, name="reader")
 
 
@@ -130,12 +139,14 @@ class Spotter(ZooModel):
         score, corners, overflow = fusion(cells)
         reading = reader(RoIWarp(name="warp")(photos, corners))
         outputs = {"score": score, "corners": corners, "overflow": overflow}
-        for key in ("text", "plate"):
+        for key in sorted(reading.keys() - {"corners"}):
             outputs[key] = Regroup(config.max_plates, name=f"regroup_{key}")(reading[key])
         super().__init__(photos, outputs, name=name, **options)
         self.input_spec = None
         self.config, self.detector, self.reader = config, detector, reader
-        names = ("score_loss", "corner_loss", "text_loss", "plate_loss", "plate_accuracy")
+        names = ["score_loss", "corner_loss", "text_loss", "plate_loss", "plate_accuracy"]
+        if config.part_and_gaps:
+            names += ["part_loss", "gap_loss"]
         self.trackers = {name: keras.metrics.Mean(name=name) for name in names}
 
     @property
@@ -187,6 +198,9 @@ class Spotter(ZooModel):
             self.trackers["plate_accuracy"].update_state(
                 ops.cast(right, "float32"), ops.cast(counted, "float32")
             )
+            if self.config.part_and_gaps:
+                losses["part_loss"] = part_loss(y_pred["crops"], y)
+                losses["gap_loss"] = gap_loss(y_pred["crops"], y, right)
         for name, loss in losses.items():
             self.trackers[name].update_state(loss)
         return self.per_replica(sum(losses.values()))

@@ -11,12 +11,13 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from alpr_tf.core.alphabet import Alphabet
+from alpr_tf.core.alphabet import PROVINCES, Alphabet
 from alpr_tf.core.resample import shrink
 from alpr_tf.data.checks import MAX_TEXT, check_samples
 from alpr_tf.data.labels import Label, Sample
 from alpr_tf.pipelines.pictures import Shelf, cut_out, reduced_image, reduced_sample
 from alpr_tf.synth.fonts import Fonts
+from alpr_tf.synth.layout import Layout
 from alpr_tf.synth.paste import backdrop
 from alpr_tf.synth.plates import Piece, PlateRenderer
 from alpr_tf.synth.signs import render_sign
@@ -122,6 +123,7 @@ class Corpus:
         fonts: Fonts | None = None,
         cache_bytes: int = 640 << 20,
         pixels: Mapping[Sample, int] | None = None,
+        layouts: Sequence[Layout] = (),
     ) -> None:
         self.alphabet = alphabet
         sizes = pixels or checked_pixels(samples, alphabet, decode=False)
@@ -151,9 +153,9 @@ class Corpus:
         self.not_plates = Urn(empty, [*map(_set_of, empty)])
         fits = 40_000 * (len(read) + len(unread)) < self._pieces.capacity
         share = fresh([sample for sample, _ in read + unread], fits, _CROP_COST)
-        self.crops = Urn(read, [(_set_of(s), plate.rows == 2) for s, plate in read], share, 1024)
+        self.crops = Urn(read, [_kind_of(*crop) for crop in read], share, 1024)
         self.unread = Urn(unread, [_set_of(s) for s, _ in unread], share, 1024)
-        renderer = PlateRenderer(fonts, alphabet=alphabet)
+        renderer = PlateRenderer(fonts, layouts, alphabet)
         self.plates = Pool(renderer.render, fresh=0.25)
         self.signs = Pool(lambda rng: render_sign(renderer.fonts, rng), fresh=0.1)
 
@@ -189,6 +191,12 @@ class Corpus:
         height, width = (min(side, rng.randint(24, 120)) for side in image.shape)
         y, x = rng.randint(0, image.shape[0] - height), rng.randint(0, image.shape[1] - width)
         return shrink(image[y : y + height, x : x + width], size)[0]
+
+
+def _kind_of(sample: Sample, plate: Label) -> tuple[str, bool, str]:
+    """Rare kinds are drawn more often: small sets, two rows, and a set's rarer provinces."""
+    province = (plate.text or "")[:1]
+    return _set_of(sample), plate.rows == 2, province if province in PROVINCES else ""
 
 
 def _set_of(sample: Sample) -> str:

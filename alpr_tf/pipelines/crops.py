@@ -2,6 +2,7 @@
 
 import math
 import random
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -20,17 +21,19 @@ from alpr_tf.core.geometry import (
 from alpr_tf.core.resample import CROP_MARGIN, CROP_SIZE, crop_plate, shrink, stretch, warp
 from alpr_tf.data.labels import Label
 from alpr_tf.pipelines.corpus import MAX_TEXT, Corpus
+from alpr_tf.synth import hiding
 from alpr_tf.synth.camera import bend, chip, glare, photograph
 from alpr_tf.synth.paste import outline_of, random_pose
 from alpr_tf.synth.plates import Piece
 
 Example = dict[str, np.ndarray | float]
 
-_NOT_PLATE_SHARE = 0.13
-_UNREAD_SHARE = 0.02
-_REAL_SHARE = 0.5
-_PART_SHARE = 0.06
-_GENTLE_SHARE, _OWN_GENTLE_SHARE = 0.2, 0.7
+_NOT_PLATE_SHARE, _UNREAD_SHARE, _HIDDEN_SHARE = 0.115, 0.012, 0.07
+_REAL_SHARE = 0.33
+_FRAGMENT_SHARE = 0.06
+_GENTLE_SHARE, _SCRIPT_GENTLE_SHARE, _OWN_GENTLE_SHARE = 0.2, 0.55, 0.7
+_BESIDE_POST_SHARE, _TIGHT_SHARE, _INTERLACED_SHARE = 0.02, 0.03, 0.03
+_HIDDEN_IS_PLATE = 0.85  # Below 1, so that a view of the whole plate wins over it.
 _ROW_CHARACTERS = 10  # Longer rows may spill into the second row's steps.
 _VIEW = with_margin(UNIT, CROP_MARGIN)
 # A view may lose the plate's rim, but none of its characters.
@@ -39,7 +42,7 @@ _VIEW_HIGH = np.array([[0.015, 0.08], [2, 0.08], [2, 3], [0.015, 3]], np.float32
 
 
 def random_crop(corpus: Corpus, rng: random.Random) -> Example:
-    """One augmented example: a rendered or real plate, or something that is none."""
+    """One augmented example: a rendered or real plate, whole or not, or something that is none."""
     kind = rng.random()
     if kind < _NOT_PLATE_SHARE:
         return _negative(corpus, *_not_plate(corpus, rng), rng)
@@ -47,21 +50,27 @@ def random_crop(corpus: Corpus, rng: random.Random) -> Example:
         return _positive(corpus, corpus.piece(corpus.unread.draw(rng)), rng, real=True)
     real = bool(corpus.crops) and rng.random() < _REAL_SHARE
     piece = corpus.piece(corpus.crops.draw(rng)) if real else corpus.plates.draw(rng)
-    return _positive(corpus, piece, rng, real, gentle=rng.random() < _GENTLE_SHARE)
+    if kind < _NOT_PLATE_SHARE + _HIDDEN_SHARE:
+        return _hidden(corpus, piece, rng, real)
+    gentle_share = _GENTLE_SHARE if (piece.label.text or "").isascii() else _SCRIPT_GENTLE_SHARE
+    piece = _harmlessly_spoilt(corpus, piece, rng)
+    return _positive(corpus, piece, rng, real, gentle=rng.random() < gentle_share)
 
 
 def rendered_crop(corpus: Corpus, rng: random.Random) -> Example:
     """A rendered plate, or something that is no plate."""
     if rng.random() < _NOT_PLATE_SHARE:
         return _negative(corpus, *_not_plate(corpus, rng), rng)
+    if rng.random() < _HIDDEN_SHARE:
+        return _hidden(corpus, corpus.plates.draw(rng), rng, real=False)
     return _positive(corpus, corpus.plates.draw(rng), rng, real=False)
 
 
 def own_crop(corpus: Corpus, rng: random.Random) -> Example:
     """A real plate, or now and then a part of one, which reads well and must lose to the whole."""
     piece = corpus.piece(corpus.crops.draw(rng))
-    if rng.random() < _PART_SHARE:
-        return _negative(corpus, piece, _part(rng, 0.65), rng)
+    if rng.random() < _FRAGMENT_SHARE:
+        return _negative(corpus, piece, _fragment(rng, 0.65), rng)
     return _positive(corpus, piece, rng, real=True, gentle=rng.random() < _OWN_GENTLE_SHARE)
 
 
@@ -74,14 +83,74 @@ def _positive(
         label = Label(None, piece.label.box, piece.label.corners)
     view = _random_view(piece, rng)
     corners = None if label.corners is None else project(UNIT, homography(view, UNIT))
-    return _example(corpus, _shoot(corpus, piece, view, rng, real, gentle), label, corners)
+    example = _example(corpus, _shoot(corpus, piece, view, rng, real, gentle), label, corners)
+    if piece.gaps:
+        example["gaps"] = np.pad(np.array(piece.gaps, np.float32), (0, MAX_TEXT - len(piece.gaps)))
+        example["has_gaps"] = 1.0
+    if label.text:
+        example["has_part"] = 1.0
+    elif not real and not piece.label.text:  # It is rendered in a script that no model reads.
+        example |= {"part": 1.0, "has_part": 1.0}
+    return example
+
+
+def _post(corpus: Corpus, piece: Piece, rng: random.Random) -> np.ndarray:
+    """The picture of something that may stand before a piece."""
+    if rng.random() < 0.4:
+        return corpus.background(rng, piece.pixels.shape[::-1])
+    return np.full_like(piece.pixels, rng.randint(0, rng.choice((110, 255))))
+
+
+def _harmlessly_spoilt(corpus: Corpus, piece: Piece, rng: random.Random) -> Piece:
+    """Now and then, something that looks like a hidden plate and hides no character."""
+    kind = rng.random()
+    if kind < _INTERLACED_SHARE:
+        pixels, step = piece.pixels.copy(), rng.randint(2, 4)
+        pixels[::step] = np.roll(pixels[::step], rng.randint(1, 3), axis=1)
+        return replace(piece, pixels=pixels)
+    if kind < _INTERLACED_SHARE + _BESIDE_POST_SHARE:
+        apart = rng.uniform(0.0, 0.06)
+        span = rng.choice(((-0.5, -apart), (1 + apart, 1.5)))
+        return hiding.behind_post(piece, *span, _post(corpus, piece, rng), rng)
+    if kind > 1 - _TIGHT_SHARE and piece.places is not None:
+        left = piece.places[:, 0].min() - rng.uniform(0.005, 0.03)
+        right = piece.places[:, 2].max() + rng.uniform(0.005, 0.03)
+        return hiding.cut_by_edge(hiding.cut_by_edge(piece, left, False), right, True)
+    return piece
+
+
+def _hidden(corpus: Corpus, piece: Piece, rng: random.Random, real: bool) -> Example:
+    """A plate whose text is not all there to read. It teaches `part`, and no text."""
+    fault = rng.choices(("inner", "turned", "post", "edge", "short view"), (20, 9, 42, 14, 15))[0]
+    view, corners, on_right = _random_view(piece, rng), None, rng.random() < 0.5
+    if fault == "inner":
+        hide = rng.choice((hiding.behind_post, hiding.behind_tow_ball))
+        piece = hide(piece, *hiding.span_of_a_character(piece, rng), _post(corpus, piece, rng), rng)
+    elif fault == "turned":
+        view = view[rng.choice(([2, 3, 0, 1], [1, 0, 3, 2], [3, 2, 1, 0]))]
+    else:
+        end, beyond = hiding.end_of_view(piece, rng, on_right), rng.uniform(0.01, 0.1)
+        if fault == "post":
+            far = rng.uniform(0.03, 0.5)
+            span = (end, 1 + far) if on_right else (-far, end)
+            piece = hiding.behind_post(piece, *span, _post(corpus, piece, rng), rng)
+        elif fault == "edge":
+            piece = hiding.cut_by_edge(piece, end, on_right)
+        else:
+            beyond = 0.0
+        if fault == "short view" or rng.random() < 0.8:  # The detector outlines what it sees.
+            view[[1, 2] if on_right else [0, 3], 0] = end + beyond if on_right else end - beyond
+        if fault == "short view" and piece.label.corners is not None:
+            corners = project(UNIT, homography(view, UNIT))
+    example = _example(corpus, _shoot(corpus, piece, view, rng, real), Label(), corners)
+    return example | {"part": 1.0, "has_part": 1.0, "is_plate": _HIDDEN_IS_PLATE}
 
 
 def _negative(corpus: Corpus, piece: Piece, view: np.ndarray, rng: random.Random) -> Example:
     return _example(corpus, _shoot(corpus, piece, view, rng, real=True), None)
 
 
-def _part(rng: random.Random, most: float) -> np.ndarray:
+def _fragment(rng: random.Random, most: float) -> np.ndarray:
     share = rng.uniform(0.2, most)
     return _VIEW * (share, 1) + (rng.uniform(0, 1 - share), 0)
 
@@ -107,6 +176,10 @@ def _example(
         "first_row": np.array(first_row if first_row <= _ROW_CHARACTERS else 0, np.int32),
         "crop_corners": UNIT if corners is None else corners,
         "has_corners": float(corners is not None),
+        "part": 0.0,
+        "has_part": 0.0,
+        "gaps": np.zeros(MAX_TEXT, np.float32),
+        "has_gaps": 0.0,
     }
 
 
@@ -129,12 +202,12 @@ def _random_view(piece: Piece, rng: random.Random) -> np.ndarray:
 
 def _not_plate(corpus: Corpus, rng: random.Random) -> tuple[Piece, np.ndarray]:
     kind = rng.random()
-    if kind < 0.35 and corpus.not_plates:
+    if kind < 0.27 and corpus.not_plates:
         piece = Piece(corpus.image(corpus.not_plates.draw(rng).image), Label())
         return piece, _random_view(piece, rng) * 0.9 + 0.05
-    if kind < 0.45:  # Half a plate reads well, and must lose to the whole.
-        return corpus.plates.draw(rng), _part(rng, 0.5)
-    if kind < 0.62 and corpus.scenes:
+    if kind < 0.33:  # Half a plate reads well, and must lose to the whole.
+        return corpus.plates.draw(rng), _fragment(rng, 0.42)
+    if kind < 0.47 and corpus.scenes:
         sample = corpus.scenes.again(rng)
         image = corpus.image(sample.image)
         share = min(1.0, math.exp(rng.uniform(-2.5, 0.5)))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import count, islice
 from typing import Any
 
@@ -9,6 +10,8 @@ import tensorflow as tf
 
 from alpr_tf.core.alphabet import Alphabet
 from alpr_tf.core.errors import AlprError, LabelError
+from alpr_tf.data.labels import Sample
+from alpr_tf.inference.text_layouts import layouts_allowing
 from alpr_tf.models.base import ZooModel
 from alpr_tf.pipelines.batches import Batch
 from alpr_tf.pipelines.characters import character_dataset
@@ -50,6 +53,7 @@ def load_dataset(
         options: dict[str, Any] = {"batch_size": batch_size} if batch_size else {}
         whole = character_dataset(samples, model, split, fonts=fonts, seed=seed, **options)
         return dealt(model, whole, shard=split == "train")
+    allow_own_texts(model, samples)
     side = split_data(samples)[split == "validation"]
     corpus = Corpus(side, Alphabet(model.config.alphabet), Fonts(fonts))
     check_usable(corpus, split)
@@ -65,6 +69,13 @@ def load_dataset(
         return as_dataset(model, lambda: islice(feed.training(next(seeds)), local), local)
 
     return distributed(model, shard)
+
+
+def allow_own_texts(model: ZooModel, samples: Iterable[Sample]) -> None:
+    """Drop the model's layouts for each script whose labels don't all fit them."""
+    if layouts := getattr(model.config, "layouts", ()):
+        texts = (plate.text for sample in samples for plate in sample.plates if plate.text)
+        model.config = replace(model.config, layouts=layouts_allowing(layouts, texts))
 
 
 def check_usable(corpus: Corpus, split: str) -> None:

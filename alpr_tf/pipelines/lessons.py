@@ -32,13 +32,19 @@ class Teacher:
         """The example with the teacher's reading in place of its label."""
         (reading,) = self._reader([np.asarray(example["crops"])[..., 0]])
         logits = np.where(self._columns < 0, UNTAUGHT, reading["text"][:, self._columns])
+        if "part" in reading:  # The teacher's doubt, like its text, stands in for the label's.
+            example = example | {"part": _chance(reading["part"][0]), "has_part": 1.0}
         return unlabelled(example) | {
             "lesson": logits.astype(np.float32),
             "has_lesson": 1.0,
-            "is_plate": float(0.5 + 0.5 * np.tanh(reading["plate"][0] / 2)),
+            "is_plate": _chance(reading["plate"][0]),
             "crop_corners": UNIT + reading["corners"].reshape(4, 2),
             "has_corners": 1.0,
         }
+
+
+def _chance(logit: float) -> float:
+    return float(0.5 + 0.5 * np.tanh(logit / 2))
 
 
 def fine_tuning_batches(

@@ -67,5 +67,5 @@ def _outcomes(
             if not sample.plates:
                 yield from ((candidate.features, False) for candidate in chosen)
             for label, plate in zip(sample.plates, match(sample.plates, plates), strict=True):
-                if label.text and plate:
+                if label.text and plate and not plate.partial:
                     yield chosen[plates.index(plate)].features, fold(plate.text) == fold(label.text)

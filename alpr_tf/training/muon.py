@@ -18,10 +18,11 @@ def orthogonalised(matrix: Any) -> Any:
         return ops.transpose(orthogonalised(ops.transpose(matrix)))
     a, b, c = _QUINTIC
     x = matrix / (ops.sqrt(ops.sum(ops.square(matrix))) + 1e-12)
+    x = ops.cast(x, keras.config.dtype_policy().compute_dtype)  # It needs little precision.
     for _ in range(_ROUNDS):
         gram = ops.matmul(x, ops.transpose(x))
         x = a * x + ops.matmul(b * gram + c * ops.matmul(gram, gram), x)
-    return x
+    return ops.cast(x, matrix.dtype)
 
 
 class ConvolutionMuon(keras.optimizers.AdamW):
@@ -30,8 +31,14 @@ class ConvolutionMuon(keras.optimizers.AdamW):
     def __init__(self, hidden: list[Any], *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self._hidden = frozenset(map(self._var_key, hidden))
+        self._factors: dict[Any, float] = {}
+
+    def speed_up(self, variables: list[Any], factor: float) -> None:
+        """Multiply the learning rate of some variables."""
+        self._factors |= {self._var_key(variable): factor for variable in variables}
 
     def update_step(self, gradient: Any, variable: Any, learning_rate: Any) -> None:
+        learning_rate = learning_rate * self._factors.get(self._var_key(variable), 1.0)
         if self._var_key(variable) not in self._hidden:
             super().update_step(gradient, variable, learning_rate)
             return

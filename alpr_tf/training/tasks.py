@@ -30,7 +30,14 @@ from alpr_tf.models.spotter import fine_tuning_optimizer
 from alpr_tf.pipelines.batches import Batch, forked_batches
 from alpr_tf.pipelines.characters import character_dataset
 from alpr_tf.pipelines.corpus import Corpus, checked_pixels
-from alpr_tf.pipelines.dataset import as_dataset, check_usable, dealt, distributed, load_dataset
+from alpr_tf.pipelines.dataset import (
+    allow_own_texts,
+    as_dataset,
+    check_usable,
+    dealt,
+    distributed,
+    load_dataset,
+)
 from alpr_tf.pipelines.feeds import Feed
 from alpr_tf.pipelines.sources import split_data
 from alpr_tf.synth.fonts import Fonts
@@ -155,6 +162,7 @@ class PlateTask(Task):
             alphabet=self._config.alphabet,
             backbone=self.options.backbone,
         )
+        allow_own_texts(model, self.samples)
         if start.architecture == "spotter" and start.is_trained:
             model.detector.trainable = bool(corpus.scenes)
             model.reader.trainable = bool(self._texts)

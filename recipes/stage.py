@@ -1,27 +1,34 @@
 """One stage of `spotter`'s recipe: Muon for a number of minutes, on real and rendered plates."""
 
 import time
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 
 import keras
+import numpy as np
 
 from alpr_tf.core.alphabet import Alphabet
+from alpr_tf.core.config import SpotterConfig
+from alpr_tf.core.files import atomic
 from alpr_tf.core.presets import WEIGHTS
 from alpr_tf.data.labels import Sample
 from alpr_tf.models.spotter import Spotter
-from alpr_tf.models.weights import assign_weights, read_weights, save_weights
+from alpr_tf.models.weights import assign_weights, named_weights, read_weights
 from alpr_tf.pipelines.batches import forked_batches, training_batches
 from alpr_tf.pipelines.corpus import Corpus
 from alpr_tf.synth.fonts import Fonts
+from alpr_tf.synth.layout import Field, Layout
+from alpr_tf.synth.world import LAYOUTS
 from alpr_tf.training.clock import CHECKPOINT, Clock
 from alpr_tf.training.muon import ConvolutionMuon
+
+_CHARACTERS_RATE = 3.0  # Most characters are seen once in many steps.
 
 
 @dataclass(frozen=True)
 class Stage:
-    """The defaults suit two CPU cores."""
+    """The defaults suit a CPU. `drills` scales the weights of those layouts."""
 
     minutes: float = 100.0
     photos: int = 6
@@ -29,8 +36,30 @@ class Stage:
     learning_rate: float = 1.5e-3
     weight_decay: float = 0.05
     text_knee: float = 0.0
+    drills: float = 0.0
     steps_per_epoch: int = 50
     seed: int = 0
+
+
+def drills() -> list[Layout]:
+    """Plates of no country, full of the characters of which a real one has only one or two.
+
+    Each stands as large as on a real plate, so one drill teaches as much of them as several do.
+    """
+    real = {layout.name: layout for layout in LAYOUTS}
+    top_row = Field("JJJ", (0.04, 0.09, 0.96, 0.34), 0.088)
+    hiragana = Field("HH", (0.05, 0.55, 0.33, 0.8), row=1)
+    number = Field("DDD", (0.4, 0.43, 0.96, 0.91), row=1)
+    syllables = Field("KKKKKKK|DKKK KKD|KDKK KDK", (0.06, 0.16, 0.94, 0.84))
+    tall_syllables = Field("KKKKKK|DKKKKD", (0.04, 0.29, 0.96, 0.86))
+    consonants = Field("TTTTTT|NTTT TTD", (0.04, 0.12, 0.96, 0.59))
+    return [
+        replace(real["japan"], weight=26, fields=(top_row, hiragana, number), marks=()),
+        replace(real["korea"], weight=4, fields=(syllables,)),
+        replace(real["korea-short"], weight=2, fields=(tall_syllables,)),
+        replace(real["thailand"], weight=4, fields=(consonants,)),
+        replace(real["china"], weight=5, patterns="PP.PPPPP|PL.PAPAP"),
+    ]
 
 
 class _StageClock(Clock):
@@ -38,11 +67,14 @@ class _StageClock(Clock):
 
     def save(self) -> None:
         super().save()
-        save_weights(self.model, self.file.with_name(WEIGHTS))
+        arrays = {name: variable.numpy() for name, variable in named_weights(self.model).items()}
+        with atomic(self.file.with_name(WEIGHTS)) as draft:
+            np.savez(draft, **arrays)  # Compressing would take a thirtieth of the time.
 
 
 def run_stage(
     stage: Stage,
+    config: SpotterConfig,
     samples: list[Sample],
     fonts: Fonts,
     folder: Path,
@@ -50,14 +82,15 @@ def run_stage(
     workers: int = 0,
 ) -> None:
     """Train on `samples` and rendered plates, from the weights file `start` or from scratch."""
-    corpus = Corpus(samples, Alphabet(), fonts, cache_bytes=6 << 30)
+    layouts = [*LAYOUTS, *(replace(d, weight=d.weight * stage.drills) for d in drills())]
+    corpus = Corpus(samples, Alphabet(config.alphabet), fonts, 6 << 30, layouts=layouts)
     seed = stage.seed + int((folder / CHECKPOINT).exists()) * time.time_ns() % 10**6
     if workers:
         corpus.preload()
     source = partial(training_batches, corpus, stage.photos, stage.crops)
     with forked_batches(source, seed, workers) as batches:
-        model = _compiled(stage, start)
-        clock = _StageClock(model, folder, asdict(stage), 60 * stage.minutes, warm_up=400)
+        model = _compiled(stage, config, start)
+        clock = _StageClock(model, folder, asdict(stage), 60 * stage.minutes, warm_up=150)
         if clock.progress < 1:
             folder.mkdir(parents=True, exist_ok=True)
             model.fit(
@@ -70,8 +103,8 @@ def run_stage(
             )
 
 
-def _compiled(stage: Stage, start: Path | None) -> Spotter:
-    model = Spotter()
+def _compiled(stage: Stage, config: SpotterConfig, start: Path | None) -> Spotter:
+    model = Spotter(config)
     model.text_knee = stage.text_knee
     if start:
         assign_weights(model, read_weights(start))
@@ -80,6 +113,7 @@ def _compiled(stage: Stage, start: Path | None) -> Spotter:
     optimizer = ConvolutionMuon(
         hidden, stage.learning_rate, stage.weight_decay, beta_2=0.98, global_clipnorm=10.0
     )
+    optimizer.speed_up(model.class_layer.weights, _CHARACTERS_RATE)
     optimizer.exclude_from_weight_decay(var_names=["bias", "beta", "gamma"])
     optimizer.build(model.trainable_variables)
     model.compile(optimizer, auto_scale_loss=False)
