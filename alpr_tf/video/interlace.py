@@ -51,8 +51,8 @@ def _moved_onto(rows: np.ndarray, target: np.ndarray) -> np.ndarray:
     flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
     flow.setFinestScale(_FINEST_SCALE)
     motion = flow.calc(_grey(target), _grey(rows), None)  # type: ignore[call-overload]
-    ys, xs = np.indices(rows.shape[:2], np.float32, sparse=True)
-    xs, ys = xs + motion[..., 0], ys + motion[..., 1]
+    ys, xs = (np.arange(side, dtype=np.float32) for side in rows.shape[:2])
+    xs, ys = xs + motion[..., 0], ys[:, None] + motion[..., 1]
     moved = cv2.remap(rows, xs, ys, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     misfit = cv2.blur(cv2.absdiff(_grey(moved), _grey(target)), _MISFIT_WINDOW) > _MISFIT
     return cv2.copyTo(target, misfit.astype(np.uint8), moved)
