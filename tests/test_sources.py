@@ -126,3 +126,19 @@ def test_certificates(scheme, trusted, name, insecure, accepted, monkeypatch):
     ):
         Video(f"{scheme}://admin:hunter2@{host}/live?pwd=hunter2", insecure=insecure)
     assert bool(requests) == accepted
+
+
+@pytest.mark.parametrize("way", ["redirect", "playlist"])
+def test_certificates_are_verified_wherever_a_camera_leads(way):
+    with tls_camera(trustme.CA(), "127.0.0.1") as (impostor, requests):
+        target = f"https://{impostor}/v.ts?pwd=hunter2"
+        playlist = f"#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\n{target}\n#EXT-X-ENDLIST\n"
+
+        def respond(request, _):
+            if way == "redirect":
+                return reply(request, 302, Location=target)
+            reply(request, body=playlist.encode(), Content_Length=len(playlist))
+
+        with serve(respond) as host, pytest.raises(VideoError):
+            Video(f"http://{host}/v.m3u8")
+    assert not requests

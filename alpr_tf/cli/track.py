@@ -97,18 +97,11 @@ def _report(
             row = event.to_dict() | printer.watched(event) | _snapshot(event, args.snapshots)
             if poster:
                 poster.post(row)
-            printer.print(row if event.first_seen_utc else _RowWithoutUtc(row))
+            printer.print(row)
     except VideoError as error:
         complain(str(error))
         return False
     return True
-
-
-class _RowWithoutUtc(dict[str, object]):
-    """`EventPrinter` asks for "id" to learn whether a row has UTC times."""
-
-    def __contains__(self, key: object) -> bool:
-        return key != "id" and super().__contains__(key)
 
 
 def _report_and_post(
