@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from alpr_tf.core.errors import AlprError, ImageError, LabelError, PresetError, VideoError
     from alpr_tf.core.plate import Plate, Result
-    from alpr_tf.core.presets import list_models
     from alpr_tf.exporters.export import export
+    from alpr_tf.families.loading import create_model
+    from alpr_tf.families.registry import list_models
     from alpr_tf.inference.classifier import Character, CharacterClassifier
     from alpr_tf.inference.reader import PlateReader
-    from alpr_tf.models.registry import create_model
     from alpr_tf.pipelines.dataset import load_dataset
     from alpr_tf.redaction.photos import Redactor
     from alpr_tf.training.saving import save_preset
@@ -61,13 +61,13 @@ _HOMES = {
     "WatchList": "watch.lists",
     "Plate": "core.plate",
     "Result": "core.plate",
-    "list_models": "core.presets",
+    "list_models": "families.registry",
     "PlateReader": "inference.reader",
     "Character": "inference.classifier",
     "CharacterClassifier": "inference.classifier",
     "export": "exporters.export",
     "train": "training.train",
-    "create_model": "models.registry",
+    "create_model": "families.loading",
     "load_dataset": "pipelines.dataset",
     "save_preset": "training.saving",
 }

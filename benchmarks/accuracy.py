@@ -1,6 +1,7 @@
 """A model's scores in int8 and in float, on the development sets and on held-out photos."""
 
 import argparse
+import sys
 from pathlib import Path
 
 from alpr_tf import PlateReader
@@ -8,7 +9,9 @@ from alpr_tf.cli.terminal import table
 from alpr_tf.data.labels import read_labels
 from alpr_tf.evaluation.evaluate import evaluate, read_samples
 from alpr_tf.evaluation.metrics import score
-from alpr_tf.training.holdout import hold_out
+
+sys.path.append(str(Path(__file__).parents[1] / "recipes"))
+from holdout import hold_out
 
 _DEVELOPMENT = ("world", "openalpr", "two-row", "ccpd", "malaysia", "tight-crops")
 

@@ -15,10 +15,11 @@ import numpy as np
 
 from alpr_tf import CharacterClassifier
 from alpr_tf.cli.terminal import table
-from alpr_tf.core.classifier_config import BACKGROUND, CLASSIFIERS
+from alpr_tf.core.alphabet import BACKGROUND
 from alpr_tf.data.class_folders import class_of, read_class_folders
 from alpr_tf.data.labels import read_labels
 from alpr_tf.data.patches import background_patches
+from alpr_tf.families.characters.config import CLASSIFIERS
 from alpr_tf.io.characters import frame_all
 from alpr_tf.io.images import load_image
 

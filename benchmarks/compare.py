@@ -14,7 +14,7 @@ from alpr_tf import PlateReader, Result
 from alpr_tf.cli.terminal import table
 from alpr_tf.data.labels import Sample, read_labels
 from alpr_tf.evaluation.metrics import score
-from alpr_tf.inference import spotting
+from alpr_tf.families.spotter import reading as spotting
 from alpr_tf.io.images import Photo
 
 T = TypeVar("T")

@@ -6,11 +6,11 @@ from collections import Counter
 from pathlib import Path
 
 import cv2
+from redaction_scores import score_redaction
 
 import alpr_tf
 from alpr_tf.core.presets import DEFAULT_MODEL
 from alpr_tf.data.labels import Sample, read_labels
-from alpr_tf.evaluation.redaction import score_redaction
 from alpr_tf.io.images import load_image
 
 RUNS = ["openalpr:0,45,60,90,180", "world:0", "two-row:0"]

@@ -2,6 +2,7 @@
 
 import argparse
 import random
+import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -17,7 +18,9 @@ from alpr_tf.evaluation.evaluate import read_samples
 from alpr_tf.evaluation.metrics import match, score
 from alpr_tf.io.images import load_image
 from alpr_tf.synth.paste import backdrop
-from alpr_tf.training.holdout import hold_out
+
+sys.path.append(str(Path(__file__).parents[1] / "recipes"))
+from holdout import hold_out
 
 SETS = ("world", "openalpr", "two-row", "ccpd", "malaysia", "tight-crops")
 _CLEAR_WIDTH = 80

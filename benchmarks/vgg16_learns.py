@@ -14,10 +14,10 @@ from alpr_tf.core.alphabet import Alphabet
 from alpr_tf.core.geometry import box_corners, side_lengths
 from alpr_tf.data.labels import Label, Sample
 from alpr_tf.evaluation.metrics import score
+from alpr_tf.families.joint.batches import joint_batches
+from alpr_tf.families.joint.optimizer import PaperAdam
 from alpr_tf.io.images import save_image
-from alpr_tf.models.joint_optimizer import PaperAdam
 from alpr_tf.pipelines.corpus import Corpus
-from alpr_tf.pipelines.joint import joint_batches
 from alpr_tf.synth.paste import backdrop, outline_of, paste
 from alpr_tf.synth.plates import PlateRenderer
 from alpr_tf.synth.world import LAYOUTS

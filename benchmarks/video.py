@@ -11,12 +11,12 @@ from pathlib import Path
 
 import av
 import cv2
+from redaction_scores import score_redaction
+from traffic import Traffic
+from traffic_scores import score_traffic
 
 import alpr_tf
 from alpr_tf.data.labels import read_labels
-from alpr_tf.evaluation.events import score_traffic
-from alpr_tf.evaluation.redaction import score_redaction
-from alpr_tf.synth.traffic import Traffic
 
 
 def seconds_of(*arguments: object) -> float:

@@ -11,23 +11,24 @@ from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
+from characters_augmented import AugmentedRecipe, fit_augmented
 
 from alpr_tf import CharacterClassifier, save_preset
-from alpr_tf.core.classifier_config import BACKGROUND, CLASSIFIERS, ClassifierConfig
+from alpr_tf.core.alphabet import BACKGROUND
 from alpr_tf.core.files import atomic
-from alpr_tf.core.presets import open_preset
 from alpr_tf.data.class_folders import class_of, read_class_folders
 from alpr_tf.data.labels import read_labels, split
 from alpr_tf.data.patches import background_patches
 from alpr_tf.evaluation.characters import evaluate_characters
+from alpr_tf.families.characters.batches import Batch, load_pictures, rendered_batch
+from alpr_tf.families.characters.config import CLASSIFIERS, ClassifierConfig
+from alpr_tf.families.characters.network import CLASS_LAYER
+from alpr_tf.families.loading import build_model
+from alpr_tf.families.registry import open_preset
+from alpr_tf.families.weights import assign_weights, read_weights, save_weights
 from alpr_tf.io.characters import frame_all
-from alpr_tf.models.classifier import CLASS_LAYER
-from alpr_tf.models.registry import build_model
-from alpr_tf.models.weights import assign_weights, read_weights, save_weights
-from alpr_tf.pipelines.characters import Batch, load_pictures, rendered_batch
 from alpr_tf.synth.characters import CharacterRenderer
 from alpr_tf.synth.fonts import Fonts
-from alpr_tf.training.characters.augmented import AugmentedRecipe, fit_augmented
 
 RENDERED, _CHUNK = 320_000, 20_000
 BACKGROUND_BIAS = 2.0

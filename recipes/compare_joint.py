@@ -12,9 +12,10 @@ from joint import add_training_arguments, train
 
 from alpr_tf import PlateReader
 from alpr_tf.cli.terminal import table
-from alpr_tf.core.presets import WEIGHTS, open_preset
+from alpr_tf.core.presets import WEIGHTS
 from alpr_tf.data.labels import read_labels
 from alpr_tf.evaluation.evaluate import evaluate
+from alpr_tf.families.registry import open_preset
 
 _MODELS = ("joint_small", "two_stage_small", "detector_small")
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from alpr_tf.core.classifier_config import MALAYSIAN_CLASSES
+from alpr_tf.core.alphabet import MALAYSIAN_CLASSES
 from alpr_tf.data.labels import Sample, read_labels
 from alpr_tf.io.images import load_image, save_image
 

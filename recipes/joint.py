@@ -8,14 +8,14 @@ from dataclasses import replace
 from pathlib import Path
 
 import keras
+from holdout import hold_out
+from joint_steps import slim_optimizer, train_steps
 
 from alpr_tf import create_model, save_preset
 from alpr_tf.data.labels import read_labels
-from alpr_tf.models.joint_optimizer import AOLP_STEPS, PAPER_STEPS
-from alpr_tf.models.weights import assign_weights, read_weights
+from alpr_tf.families.joint.optimizer import AOLP_STEPS, PAPER_STEPS
+from alpr_tf.families.weights import assign_weights, read_weights
 from alpr_tf.synth.fonts import Fonts
-from alpr_tf.training.holdout import hold_out
-from alpr_tf.training.joint import slim_optimizer, train_steps
 
 SLIM_STEPS = 14_000
 

@@ -5,19 +5,19 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from holdout import hold_out
 from PIL import Image
 
 from alpr_tf import PlateReader
 from alpr_tf.core.geometry import box_corners, intersection, side_lengths, with_margin
-from alpr_tf.core.presets import open_preset
 from alpr_tf.core.resample import warp
 from alpr_tf.data.labels import Sample, read_labels, write_labels
-from alpr_tf.inference.looks import Candidate
-from alpr_tf.inference.spotting import Spotting
+from alpr_tf.families.loading import load_model
+from alpr_tf.families.registry import open_preset
+from alpr_tf.families.spotter.looks import Candidate
+from alpr_tf.families.spotter.reading import Spotting
 from alpr_tf.io.images import load_image
-from alpr_tf.models.registry import load_model
 from alpr_tf.pipelines.corpus import scenes_of
-from alpr_tf.training.holdout import hold_out
 
 _LEAST_SCORE = 0.3
 _CONTEXT = (0.2, 0.4)

@@ -5,21 +5,21 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
+from holdout import hold_out
+from joint_calibration import calibrated
 from study import cornered
 
 from alpr_tf import PlateReader, save_preset
-from alpr_tf.core.presets import open_preset
 from alpr_tf.data.labels import read_labels
 from alpr_tf.evaluation.evaluate import evaluate
-from alpr_tf.inference.text_layouts import script_patterns
+from alpr_tf.families.loading import build_model
+from alpr_tf.families.registry import open_preset
+from alpr_tf.families.spotter.calibration import calibrate
+from alpr_tf.families.spotter.text_layouts import script_patterns
+from alpr_tf.families.weights import assign_weights, read_weights
 from alpr_tf.io.images import load_image
-from alpr_tf.models.registry import build_model
-from alpr_tf.models.weights import assign_weights, read_weights
 from alpr_tf.pipelines.corpus import scenes_of
 from alpr_tf.synth.world import LAYOUTS
-from alpr_tf.training.calibration import calibrate
-from alpr_tf.training.holdout import hold_out
-from alpr_tf.training.joint_calibration import calibrated
 
 
 def main() -> None:

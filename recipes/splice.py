@@ -27,8 +27,8 @@ from alpr_tf.core.geometry import (
 from alpr_tf.core.resample import CROP_MARGIN, warp
 from alpr_tf.data.labels import Label, Sample, read_labels, write_labels
 from alpr_tf.data.samples import MODEL
-from alpr_tf.inference.looks import Candidate
-from alpr_tf.inference.spotting import Spotting
+from alpr_tf.families.spotter.looks import Candidate
+from alpr_tf.families.spotter.reading import Spotting
 from alpr_tf.io.images import load_image
 from alpr_tf.synth.paste import outline_of
 from alpr_tf.synth.plates import Piece

@@ -7,21 +7,22 @@ from pathlib import Path
 
 import keras
 import numpy as np
+from muon import ConvolutionMuon
 
 from alpr_tf.core.alphabet import Alphabet
-from alpr_tf.core.config import SpotterConfig
 from alpr_tf.core.files import atomic
 from alpr_tf.core.presets import WEIGHTS
 from alpr_tf.data.labels import Sample
-from alpr_tf.models.spotter import Spotter
-from alpr_tf.models.weights import assign_weights, named_weights, read_weights
-from alpr_tf.pipelines.batches import forked_batches, training_batches
+from alpr_tf.families.spotter.batches import training_batches
+from alpr_tf.families.spotter.config import SpotterConfig
+from alpr_tf.families.spotter.network import Spotter
+from alpr_tf.families.weights import assign_weights, named_weights, read_weights
+from alpr_tf.pipelines.batches import forked_batches
 from alpr_tf.pipelines.corpus import Corpus
 from alpr_tf.synth.fonts import Fonts
 from alpr_tf.synth.layout import Field, Layout
 from alpr_tf.synth.world import LAYOUTS
 from alpr_tf.training.clock import CHECKPOINT, Clock
-from alpr_tf.training.muon import ConvolutionMuon
 
 _CHARACTERS_RATE = 3.0  # Most characters are seen once in many steps.
 

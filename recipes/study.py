@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from holdout import hold_out
 from PIL import Image
 
 from alpr_tf import PlateReader
@@ -23,11 +24,10 @@ from alpr_tf.core.geometry import (
 )
 from alpr_tf.core.resample import warp
 from alpr_tf.data.labels import Label, Sample, read_labels, write_labels
-from alpr_tf.inference.looks import Candidate
-from alpr_tf.inference.spotting import Spotting
+from alpr_tf.families.spotter.looks import Candidate
+from alpr_tf.families.spotter.reading import Spotting
 from alpr_tf.io.images import load_image
 from alpr_tf.pipelines.corpus import SCENE_PIXELS
-from alpr_tf.training.holdout import hold_out
 
 
 def with_corners(spotting: Spotting, image: np.ndarray, label: Label) -> Label:

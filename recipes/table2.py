@@ -5,13 +5,14 @@ import sys
 from contextlib import redirect_stdout
 from pathlib import Path
 
-from alpr_tf.core.classifier_config import CLASSIFIERS
+from characters_paper import PaperRecipe
+from characters_table import reproduce
+
 from alpr_tf.core.errors import AlprError
 from alpr_tf.data.chars74k import paper_split
 from alpr_tf.data.class_folders import read_class_folders
-from alpr_tf.pipelines.characters import load_pictures
-from alpr_tf.training.characters.paper import PaperRecipe
-from alpr_tf.training.characters.table import reproduce
+from alpr_tf.families.characters.batches import load_pictures
+from alpr_tf.families.characters.config import CLASSIFIERS
 
 
 def main() -> None:

@@ -5,12 +5,12 @@ from dataclasses import fields
 from pathlib import Path
 
 import keras
+from holdout import hold_out
 from stage import Stage, run_stage
 
-from alpr_tf.core.presets import open_preset
 from alpr_tf.data.labels import read_labels
+from alpr_tf.families.registry import open_preset
 from alpr_tf.synth.fonts import Fonts
-from alpr_tf.training.holdout import hold_out
 
 
 def main() -> None:

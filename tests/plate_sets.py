@@ -7,9 +7,9 @@ import keras
 from PIL import Image, ImageDraw
 from scenes import plate, scene
 
-from alpr_tf.core.config import SpotterConfig
+from alpr_tf.families.spotter.config import SpotterConfig
+from alpr_tf.families.weights import named_weights
 from alpr_tf.io.fonts import bundled_fonts, sized_font
-from alpr_tf.models.weights import named_weights
 
 TINY = SpotterConfig(detector_filters=(4, 4, 4, 4), reader_filters=(4, 4, 4, 8))
 

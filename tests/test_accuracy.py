@@ -5,11 +5,11 @@ import subprocess
 import sys
 
 import pytest
+from holdout import hold_out
 
 from alpr_tf import PlateReader
 from alpr_tf.data.labels import read_labels
 from alpr_tf.evaluation.evaluate import evaluate
-from alpr_tf.training.holdout import hold_out
 
 FLOORS = {
     "openalpr": (99, 95.5),

@@ -7,20 +7,21 @@ import numpy as np
 import pytest
 import tensorflow as tf
 from characters import character, texture, write_classes
+from characters_augmented import AugmentedRecipe, fit_augmented
+from characters_paper import PaperRecipe, fit_as_paper
+from characters_table import reproduce
 from PIL import Image
 
 from alpr_tf import CharacterClassifier, create_model, load_dataset, save_preset
-from alpr_tf.core.classifier_config import MALAYSIAN_CLASSES, ClassifierConfig
+from alpr_tf.core.alphabet import MALAYSIAN_CLASSES
 from alpr_tf.core.errors import AlprError, LabelError
 from alpr_tf.data.chars74k import paper_split, read_cifar
 from alpr_tf.data.class_folders import read_class_folders
+from alpr_tf.families.characters.batches import rendered_batch
+from alpr_tf.families.characters.config import ClassifierConfig
 from alpr_tf.io.characters import frame_all, frame_characters, load_character
-from alpr_tf.pipelines.characters import rendered_batch
 from alpr_tf.synth.characters import CharacterRenderer
-from alpr_tf.training.characters.augmented import AugmentedRecipe, fit_augmented
-from alpr_tf.training.characters.paper import PaperRecipe, fit_as_paper
 from alpr_tf.training.characters.stopping import ErrorRateStopping
-from alpr_tf.training.characters.table import reproduce
 
 TABLE_I = {"mlp3": 682_531, "mlp6": 652_963, "cnn4": 604_035, "cnn6": 336_387}
 

@@ -11,12 +11,13 @@ from characters import character, texture, write_classes
 from PIL import Image
 
 from alpr_tf import CharacterClassifier
-from alpr_tf.core.classifier_config import CLASSIFIERS, MALAYSIAN_CLASSES, ClassifierConfig
+from alpr_tf.core.alphabet import MALAYSIAN_CLASSES
 from alpr_tf.core.errors import AlprError, ImageError, LabelError, PresetError
 from alpr_tf.data.class_folders import class_of, read_class_folders, split_classes
 from alpr_tf.data.labels import read_labels
 from alpr_tf.data.patches import background_patches
 from alpr_tf.evaluation.characters import evaluate_characters
+from alpr_tf.families.characters.config import CLASSIFIERS, ClassifierConfig
 from alpr_tf.io.characters import frame_all, frame_characters, load_character
 
 CHARACTERS = MALAYSIAN_CLASSES[:-1]

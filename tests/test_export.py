@@ -21,14 +21,15 @@ from alpr_tf.core import ctc, resample
 from alpr_tf.core.alphabet import Alphabet
 from alpr_tf.core.geometry import UNIT, homography, project
 from alpr_tf.core.perspective import through_unit_square
-from alpr_tf.core.presets import SHIPPED, open_preset
-from alpr_tf.exporters import resampling, texts
+from alpr_tf.core.presets import SHIPPED
 from alpr_tf.exporters.checks import Check, as_plates
 from alpr_tf.exporters.destinations import publish_version
 from alpr_tf.exporters.onnx import run_onnx
 from alpr_tf.exporters.savedmodel import Served
+from alpr_tf.families.loading import build_model
+from alpr_tf.families.registry import open_preset
+from alpr_tf.graph_ops import resampling, texts
 from alpr_tf.io.fonts import bundled_fonts, sized_font
-from alpr_tf.models.registry import build_model
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 ALONE = "import runpy, sys; sys.modules.update(alpr_tf=None, tensorflow=None); del sys.argv[0];"

@@ -9,7 +9,7 @@ import pytest
 import tensorflow as tf
 from PIL import Image
 
-from alpr_tf.exporters.decoding import decode
+from alpr_tf.graph_ops.decoding import decode
 from alpr_tf.io.images import load_image
 
 MODES = {"L": 1, "RGB": 3}

@@ -9,14 +9,14 @@ from scenes import assert_is_the_car, plate, scene
 
 import alpr_tf
 from alpr_tf.core.alphabet import DEFAULT_CHARACTERS, Alphabet
-from alpr_tf.core.presets import open_preset
 from alpr_tf.core.resample import crop_plate
 from alpr_tf.data.labels import Label, Sample, read_labels
+from alpr_tf.families.lookalikes import lookalike
+from alpr_tf.families.registry import open_preset
+from alpr_tf.families.spotter.losses import lesson_loss
+from alpr_tf.families.spotter.network import Spotter
+from alpr_tf.families.weights import named_weights
 from alpr_tf.layers.ctc import best_path
-from alpr_tf.layers.losses import lesson_loss
-from alpr_tf.models.lookalikes import lookalike
-from alpr_tf.models.spotter import Spotter
-from alpr_tf.models.weights import named_weights
 from alpr_tf.pipelines.corpus import Corpus, Urn
 from alpr_tf.pipelines.feeds import Feed
 from alpr_tf.pipelines.pictures import Shelf

@@ -16,16 +16,16 @@ import alpr_tf
 from alpr_tf.core.alphabet import Alphabet
 from alpr_tf.core.cells import Target
 from alpr_tf.core.geometry import box_corners, iou
-from alpr_tf.core.joint_config import JointConfig
-from alpr_tf.core.presets import open_preset
 from alpr_tf.data.labels import Label, Sample
 from alpr_tf.evaluation.metrics import score
-from alpr_tf.models.joint import Joint
-from alpr_tf.models.joint_backbones import build_backbone, load_imagenet
-from alpr_tf.models.joint_optimizer import PaperAdam
-from alpr_tf.models.weights import named_weights
+from alpr_tf.families.joint.backbones import build_backbone, load_imagenet
+from alpr_tf.families.joint.batches import joint_batches
+from alpr_tf.families.joint.config import JointConfig
+from alpr_tf.families.joint.network import Joint
+from alpr_tf.families.joint.optimizer import PaperAdam
+from alpr_tf.families.registry import open_preset
+from alpr_tf.families.weights import named_weights
 from alpr_tf.pipelines.corpus import Corpus
-from alpr_tf.pipelines.joint import joint_batches
 
 NARROW = {"rpn_filters": 4, "dense_units": 8, "recognition_filters": 4, "lstm_units": 4}
 

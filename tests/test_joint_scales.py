@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from joint_calibration import best_threshold, covering_margin
 
 from alpr_tf.core.geometry import box_corners
-from alpr_tf.core.joint_config import JointConfig
-from alpr_tf.core.presets import open_preset
 from alpr_tf.data.labels import Label, Sample
-from alpr_tf.models.joint_scales import read_at_scales
-from alpr_tf.training.joint_calibration import best_threshold, covering_margin
+from alpr_tf.families.joint.config import JointConfig
+from alpr_tf.families.joint.scales import read_at_scales
+from alpr_tf.families.registry import open_preset
 
 
 def network(photo):

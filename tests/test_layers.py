@@ -12,9 +12,9 @@ from alpr_tf.core.cells import Target
 from alpr_tf.core.ctc import emissions, text_probability
 from alpr_tf.core.geometry import UNIT, box_corners
 from alpr_tf.core.resample import crop_plate, detector_size, shrink
+from alpr_tf.families.spotter.losses import detector_losses, reader_losses
 from alpr_tf.layers.ctc import best_path, ctc_loss, two_row_ctc_loss
 from alpr_tf.layers.fusion import PlateFusion
-from alpr_tf.layers.losses import detector_losses, reader_losses
 from alpr_tf.layers.resample import RoIWarp, Shrink
 from alpr_tf.synth.paste import random_pose
 

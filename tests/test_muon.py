@@ -1,8 +1,7 @@
 import keras
 import numpy as np
 import pytest
-
-from alpr_tf.training.muon import ConvolutionMuon, orthogonalised
+from muon import ConvolutionMuon, orthogonalised
 
 
 @pytest.mark.parametrize("shape", [(8, 40), (72, 16), (1, 5)])

@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 from clips import empty, encode, passing
 from PIL import ExifTags, Image, ImageFilter, ImageOps
+from redaction_scores import score_redaction
 from scenes import plate, scene
 
 from alpr_tf import AlprError, Redactor
 from alpr_tf.data.labels import read_labels
-from alpr_tf.evaluation.redaction import score_redaction
 from alpr_tf.io.images import load_image
 from alpr_tf.redaction.covers import bridge
 from alpr_tf.redaction.photos import GREY

@@ -14,10 +14,10 @@ from label_sets import PLATES
 from tfds_fixtures import CCPD, DATASETS, WRITERS
 
 import alpr_tf
-from alpr_tf.core.config import SpotterConfig
 from alpr_tf.data.labels import read_labels
+from alpr_tf.families.loading import build_model
+from alpr_tf.families.spotter.config import SpotterConfig
 from alpr_tf.io.images import load_image
-from alpr_tf.models.registry import build_model
 
 tfds = pytest.importorskip("tensorflow_datasets")
 

@@ -6,12 +6,12 @@ import pytest
 from clips import RATE, SIZE, empty, passing, standing
 from PIL import Image, ImageDraw
 from scenes import scene
+from traffic import Traffic
+from traffic_scores import score_traffic
 
 from alpr_tf import AlprError, Plate, Tracker
 from alpr_tf.core.geometry import box_corners
-from alpr_tf.evaluation.events import score_traffic
 from alpr_tf.io.fonts import bundled_fonts, sized_font
-from alpr_tf.synth.traffic import Traffic
 from alpr_tf.video.moment import Moment
 from alpr_tf.video.timeline import Timeline
 

@@ -9,18 +9,20 @@ from dataclasses import replace
 import keras
 import numpy as np
 import pytest
+import stage
 from PIL import Image
 from plate_sets import TINY, AtStep, write_characters, write_set
 from scenes import assert_is_the_car
 
 import alpr_tf
-from alpr_tf.core.presets import Preset, open_preset
+from alpr_tf.core.presets import Preset
 from alpr_tf.data.labels import read_labels
-from alpr_tf.models.spotter import Spotter
-from alpr_tf.models.weights import read_weights
+from alpr_tf.families.registry import open_preset
+from alpr_tf.families.spotter.calibration import calibrate, logistic_regression
+from alpr_tf.families.spotter.network import Spotter
+from alpr_tf.families.weights import read_weights
 from alpr_tf.synth.fonts import Fonts
-from alpr_tf.training import clock, stage
-from alpr_tf.training.calibration import calibrate, logistic_regression
+from alpr_tf.training import clock
 from alpr_tf.training.history import read_history
 from alpr_tf.training.options import is_worse
 from alpr_tf.training.workspace import Workspace

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from plate_sets import write_characters, write_set
 
-from alpr_tf.core.presets import open_preset
+from alpr_tf.families.registry import open_preset
 
 
 def run_workers(*arguments):

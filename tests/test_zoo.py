@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import alpr_tf
-from alpr_tf.core.presets import open_preset
-from alpr_tf.models.registry import build_model
+from alpr_tf.families.loading import build_model
+from alpr_tf.families.registry import open_preset
 
 
 @pytest.mark.parametrize("name", alpr_tf.list_models())

@@ -5,10 +5,10 @@ import json
 
 from alpr_tf.cli.inputs import inputs_of
 from alpr_tf.cli.terminal import complain, no_native_logs, pad, printable, progress, say
-from alpr_tf.core.classifier_config import DEFAULT_CLASSIFIER
+from alpr_tf.families.characters.config import DEFAULT_CLASSIFIER
 from alpr_tf.inference.classifier import CharacterClassifier
-from alpr_tf.inference.runtimes import RUNTIMES
 from alpr_tf.io.images import SUFFIXES
+from alpr_tf.runtimes import RUNTIMES
 
 _WIDTH = 10
 

@@ -11,7 +11,8 @@ from alpr_tf.cli.data_common import DATA_HELP
 from alpr_tf.cli.output_options import add_overwrite_argument
 from alpr_tf.cli.terminal import printable, progress
 from alpr_tf.core.errors import AlprError
-from alpr_tf.core.presets import DEFAULT_MODEL, open_preset
+from alpr_tf.core.presets import DEFAULT_MODEL
+from alpr_tf.families.registry import open_preset
 from alpr_tf.io.images import SUFFIXES, save_image
 from alpr_tf.io.outputs import check_outputs
 

@@ -12,7 +12,7 @@ from alpr_tf.cli.reader_options import add_pattern_argument, add_reader_argument
 from alpr_tf.cli.terminal import complain, progress, table
 from alpr_tf.core.errors import AlprError
 from alpr_tf.core.plate import Plate
-from alpr_tf.core.presets import open_preset
+from alpr_tf.families.registry import open_preset
 from alpr_tf.io.outputs import check_outputs
 
 

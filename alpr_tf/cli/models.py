@@ -4,7 +4,7 @@ import argparse
 import json
 
 from alpr_tf.cli.terminal import table
-from alpr_tf.core.presets import list_models, open_preset
+from alpr_tf.families.registry import list_models, open_preset
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

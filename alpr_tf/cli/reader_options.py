@@ -6,7 +6,7 @@ from contextlib import nullcontext
 from alpr_tf.cli.terminal import no_native_logs
 from alpr_tf.core.presets import DEFAULT_MODEL
 from alpr_tf.inference.reader import PlateReader
-from alpr_tf.inference.runtimes import RUNTIMES
+from alpr_tf.runtimes import RUNTIMES
 
 
 def add_reader_arguments(parser: argparse.ArgumentParser) -> None:

@@ -7,7 +7,8 @@ from dataclasses import asdict, fields
 from pathlib import Path
 
 from alpr_tf.cli.terminal import complain, no_native_logs, table
-from alpr_tf.core.presets import DEFAULT_MODEL, open_preset
+from alpr_tf.core.presets import DEFAULT_MODEL
+from alpr_tf.families.registry import open_preset
 from alpr_tf.training.options import DEFAULT_MINUTES, PRECISIONS, Options
 
 

@@ -6,18 +6,13 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from alpr_tf.core.classifier_config import ClassifierConfig
-from alpr_tf.core.config import SpotterConfig
 from alpr_tf.core.errors import PresetError
 from alpr_tf.core.files import atomic
-from alpr_tf.core.joint_config import JointConfig
 
 FORMAT_VERSION = 1
 DEFAULT_MODEL = "spotter"
 CONFIG, WEIGHTS = "config.json", "weights.npz"
 SHIPPED = Path(__file__).parents[1] / "presets"
-
-_CONFIGS = {kind.architecture: kind for kind in (SpotterConfig, JointConfig, ClassifierConfig)}
 
 ModelName = str | os.PathLike[str]
 
@@ -66,31 +61,3 @@ class Preset:
         }
         with atomic(self.folder / CONFIG) as draft:
             draft.write_text(json.dumps(content, indent=2, ensure_ascii=False) + "\n", "utf-8")
-
-
-def list_models() -> list[str]:
-    """The names that `create_model` and `--model` take, the default first."""
-    names = (file.parent.name for file in SHIPPED.glob(f"*/{CONFIG}"))
-    return sorted(names, key=lambda name: (name != DEFAULT_MODEL, name))
-
-
-def open_preset(model: ModelName) -> Preset:
-    """A shipped model by name, or a folder. Write `./spotter` for a folder named like one."""
-    folder = SHIPPED / model if model in list_models() else Path(model)
-    file = folder / CONFIG
-    if not file.is_file():
-        raise PresetError(
-            f"{model} is neither a shipped model ({', '.join(list_models())}) "
-            f"nor a folder with a {CONFIG}"
-        )
-    try:
-        content = json.loads(file.read_text("utf-8-sig"))
-        version, architecture = content["format_version"], content["architecture"]
-        if version > FORMAT_VERSION or architecture not in _CONFIGS:
-            raise PresetError(f"{folder} ({architecture}, format {version}) needs a newer alpr-tf")
-        notes = {key: content[key] for key in ("description", "recipe", "scores") if key in content}
-        return Preset(folder, _CONFIGS[architecture].from_dict(content["config"]), **notes)
-    except PresetError:
-        raise
-    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
-        raise PresetError(f"{file} is not a model's config ({error!r})") from None

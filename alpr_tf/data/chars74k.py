@@ -9,7 +9,7 @@ from zipfile import BadZipFile
 import cv2
 import numpy as np
 
-from alpr_tf.core.classifier_config import BACKGROUND, MALAYSIAN_CLASSES
+from alpr_tf.core.alphabet import BACKGROUND, MALAYSIAN_CLASSES
 from alpr_tf.core.errors import ImageError, LabelError
 from alpr_tf.io.characters import SIDE
 from alpr_tf.io.folders import find_inputs

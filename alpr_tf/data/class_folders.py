@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from alpr_tf.core.classifier_config import BACKGROUND
+from alpr_tf.core.alphabet import BACKGROUND
 from alpr_tf.core.errors import LabelError
 from alpr_tf.data.labels import LABEL_FILE, VALIDATION_SHARE, Label, Sample
 from alpr_tf.io.folders import find_inputs

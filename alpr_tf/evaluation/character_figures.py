@@ -7,7 +7,7 @@ from collections.abc import Mapping
 import numpy as np
 from matplotlib.figure import Figure
 
-from alpr_tf.core.classifier_config import BACKGROUND
+from alpr_tf.core.alphabet import BACKGROUND
 from alpr_tf.evaluation.characters import CharacterScores
 from alpr_tf.io.characters import load_character
 

@@ -9,10 +9,10 @@ import numpy as np
 from alpr_tf.core.alphabet import WILDCARD, edit_distance, fold
 from alpr_tf.core.geometry import iou
 from alpr_tf.core.plate import Plate
-from alpr_tf.data.labels import Label, Sample
+from alpr_tf.data.labels import Sample
+from alpr_tf.data.matching import MATCH_IOU, match
 
 ALL = "all"
-MATCH_IOU = 0.5
 
 
 @dataclass(frozen=True)
@@ -32,21 +32,6 @@ class Scores:
     extra: float
     end_to_end: float | None
     detection_only: float | None
-
-
-def match(labels: Sequence[Label], plates: Sequence[Plate]) -> list[Plate | None]:
-    """For each label, the most confident unused plate that overlaps it, or any if it has no box."""
-    left = sorted(plates, key=lambda plate: -plate.confidence)
-    matches: list[Plate | None] = []
-    for label in labels:
-        near = (
-            i
-            for i, plate in enumerate(left)
-            if label.box is None or iou(np.array(plate.box), label.box) > MATCH_IOU
-        )
-        index = next(near, None)
-        matches.append(None if index is None else left.pop(index))
-    return matches
 
 
 def score(photos: Iterable[tuple[Sample, Sequence[Plate]]]) -> dict[str, Scores]:

@@ -16,14 +16,15 @@ from ai_edge_litert.interpreter import Interpreter
 import alpr_tf
 from alpr_tf.core.ctc import softmax
 from alpr_tf.core.files import atomic
-from alpr_tf.core.presets import Preset, open_preset
+from alpr_tf.core.presets import Preset
 from alpr_tf.core.resample import CROP_MARGIN, CROP_SIZE, SIZE_STEP
 from alpr_tf.exporters.checks import Check
 from alpr_tf.exporters.descriptions import describe
 from alpr_tf.exporters.photos import Tensors, framed
-from alpr_tf.inference.runtimes import LiteNetwork
-from alpr_tf.inference.spotting import Spotting
-from alpr_tf.models.base import ZooModel
+from alpr_tf.families.base import ZooModel
+from alpr_tf.families.registry import open_preset
+from alpr_tf.families.spotter.reading import Spotting
+from alpr_tf.runtimes import LiteNetwork
 
 _SPOTTER = {
     "signatures": {

@@ -11,9 +11,9 @@ from alpr_tf.core.geometry import iou
 from alpr_tf.core.plate import Plate
 from alpr_tf.core.presets import Preset
 from alpr_tf.exporters.photos import bare_networks
+from alpr_tf.families.base import ZooModel
 from alpr_tf.inference.classifier import CharacterClassifier
 from alpr_tf.inference.reader import PlateReader
-from alpr_tf.models.base import ZooModel
 
 FLOAT_ERROR, INT8_ERROR = 0.01, 0.25
 _TEXTS = ("AB123CD", "7XYZ456", "KA45MN2", "LP82RT", "W6834E", "HF57UVS")

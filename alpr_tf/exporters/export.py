@@ -12,7 +12,7 @@ from alpr_tf.exporters import FORMATS, MAX_PLATES
 from alpr_tf.exporters.checks import INT8_ERROR, Check
 from alpr_tf.exporters.destinations import check_base, hidden_folder, model_file, publish_version
 from alpr_tf.exporters.sources import as_preset, finite_model, in_float32, open_source
-from alpr_tf.models.base import ZooModel
+from alpr_tf.families.base import ZooModel
 
 _MOST_PLATES = 4096
 

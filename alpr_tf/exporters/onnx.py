@@ -11,11 +11,11 @@ import tensorflow as tf
 
 from alpr_tf.core.alphabet import Alphabet
 from alpr_tf.exporters.checks import Check, as_plates
-from alpr_tf.exporters.decoding import LUMA
 from alpr_tf.exporters.descriptions import describe
 from alpr_tf.exporters.onnx_graphs import to_onnx
 from alpr_tf.exporters.photos import Tensors, classify_batch, photo_graph
-from alpr_tf.models.base import ZooModel
+from alpr_tf.families.base import ZooModel
+from alpr_tf.graph_ops.decoding import LUMA
 
 _SPOTTER = {
     "input": "pixels: one upright grey or RGB photo of any size, uint8 (height, width, 1 or 3)",

@@ -11,14 +11,14 @@ from keras import ops
 
 from alpr_tf.core.alphabet import BLANK
 from alpr_tf.core.geometry import enclosing_box
-from alpr_tf.exporters.frozen import frozen
-from alpr_tf.exporters.loops import each, falling_order, rows_at, rows_where
-from alpr_tf.exporters.resampling import size_of
-from alpr_tf.exporters.spotting import GraphSpotting
-from alpr_tf.exporters.texts import text_probability
+from alpr_tf.families.base import ZooModel
+from alpr_tf.families.spotter.graph import GraphSpotting
+from alpr_tf.graph_ops.frozen import frozen
+from alpr_tf.graph_ops.loops import each, falling_order, rows_at, rows_where
+from alpr_tf.graph_ops.resampling import size_of
+from alpr_tf.graph_ops.texts import text_probability
 from alpr_tf.io import characters
 from alpr_tf.layers.ctc import best_path
-from alpr_tf.models.base import ZooModel
 
 Tensors = dict[str, Any]
 
@@ -86,7 +86,7 @@ def framed(pixels: Any, config: Any) -> Any:
 
 
 def _read_jointly(model: Any, pixels: Any) -> Tensors:
-    """The twin of `inference.joint.JointReading`."""
+    """The twin of `families.joint.reading.JointReading`."""
     found = model.read_photo(pixels)
     found = rows_where(found, found["score"] > 0)
     plates = {

@@ -15,7 +15,7 @@ from alpr_tf.core.plate import Plate
 from alpr_tf.exporters.checks import Check, as_plates
 from alpr_tf.exporters.photos import photo_graph
 from alpr_tf.exporters.signatures import signatures
-from alpr_tf.models.base import ZooModel
+from alpr_tf.families.base import ZooModel
 
 WARMUP = Path("assets.extra", "tf_serving_warmup_requests")
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import tensorflow as tf
 
-from alpr_tf.exporters.decoding import decode, is_allowed_size, no_pixels, with_channels
-from alpr_tf.exporters.loops import rows_where
 from alpr_tf.exporters.photos import PhotoGraph, Tensors, bare_networks
-from alpr_tf.exporters.texts import spell
-from alpr_tf.models.base import ZooModel
+from alpr_tf.families.base import ZooModel
+from alpr_tf.graph_ops.decoding import decode, is_allowed_size, no_pixels, with_channels
+from alpr_tf.graph_ops.loops import rows_where
+from alpr_tf.graph_ops.texts import spell
 
 Signature = tuple[Callable[..., Tensors], list[tf.TensorSpec]]
 

@@ -10,10 +10,11 @@ import keras
 import numpy as np
 
 from alpr_tf.core.errors import PresetError
-from alpr_tf.core.presets import ModelName, Preset, open_preset
-from alpr_tf.models import registry  # Importing it tells Keras of the zoo's classes.
-from alpr_tf.models.base import ZooModel
-from alpr_tf.models.weights import save_weights
+from alpr_tf.core.presets import ModelName, Preset
+from alpr_tf.families import loading  # Importing it tells Keras of the zoo's classes.
+from alpr_tf.families.base import ZooModel
+from alpr_tf.families.registry import open_preset
+from alpr_tf.families.weights import save_weights
 
 
 def open_source(model: ZooModel | ModelName) -> ZooModel | Preset:
@@ -56,7 +57,7 @@ def as_preset(source: ZooModel | Preset, scratch: Path) -> Preset:
 
 
 def finite_model(preset: Preset) -> ZooModel:
-    model = registry.load_model(preset)
+    model = loading.load_model(preset)
     if not all(np.isfinite(weights).all() for weights in model.get_weights()):
         raise PresetError("the model's weights hold NaN: its training diverged")
     return model

@@ -9,7 +9,8 @@ from functools import partial
 from typing import Any
 
 from alpr_tf.core.errors import AlprError
-from alpr_tf.core.presets import DEFAULT_MODEL, list_models
+from alpr_tf.core.presets import DEFAULT_MODEL
+from alpr_tf.families.registry import list_models
 from alpr_tf.inference.reader import PlateReader, default_threads
 
 try:

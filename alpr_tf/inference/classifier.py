@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 
-from alpr_tf.core.classifier_config import DEFAULT_CLASSIFIER, ClassifierConfig
 from alpr_tf.core.errors import AlprError, ImageError, PresetError
 from alpr_tf.core.parallel import ordered_map
-from alpr_tf.core.presets import ModelName, Preset, open_preset
-from alpr_tf.inference.runtimes import RUNTIMES
+from alpr_tf.core.presets import ModelName, Preset
+from alpr_tf.families.characters.config import DEFAULT_CLASSIFIER, ClassifierConfig
+from alpr_tf.families.registry import open_preset
 from alpr_tf.io.characters import SIDE, frame_all, load_character
 from alpr_tf.io.images import Source
+from alpr_tf.runtimes import RUNTIMES
 
 _JOB = 256
 
@@ -83,7 +84,7 @@ def _network(preset: Preset, runtime: str) -> Callable[[np.ndarray], np.ndarray]
     if runtime == "litert":
         return _LiteBatches(preset.graphs["classifier"])
     if runtime == "keras":
-        from alpr_tf.models.registry import load_model
+        from alpr_tf.families.loading import load_model
 
         model = load_model(preset)
         return lambda frames: np.asarray(model(frames.astype(np.float32), training=False))

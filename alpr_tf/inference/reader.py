@@ -10,12 +10,14 @@ import numpy as np
 from alpr_tf.core.errors import AlprError, ImageError
 from alpr_tf.core.parallel import ordered_map
 from alpr_tf.core.plate import Plate, Result
-from alpr_tf.core.presets import DEFAULT_MODEL, ModelName, open_preset
-from alpr_tf.inference.joint import JointReading, with_protocol
-from alpr_tf.inference.runtimes import RUNTIMES, load_networks
-from alpr_tf.inference.spotting import Spotting
+from alpr_tf.core.presets import DEFAULT_MODEL, ModelName
+from alpr_tf.families.joint.reading import JointReading, with_protocol
+from alpr_tf.families.registry import open_preset
+from alpr_tf.families.spotter.networks import load_networks
+from alpr_tf.families.spotter.reading import Spotting
 from alpr_tf.io.images import Mode, Photo, Source
 from alpr_tf.io.orientation import Orientation
+from alpr_tf.runtimes import RUNTIMES
 
 READ_AHEAD_PIXELS = 100_000_000
 _READ_AHEAD_PHOTOS = 128

@@ -7,12 +7,11 @@ operations, for graphs. `load_character` and `frame_all` are its fast twin.
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, Protocol
 
 import cv2
 import numpy as np
 
-from alpr_tf.core.classifier_config import ClassifierConfig
 from alpr_tf.io.images import Source, load_image
 
 SIDE = 28
@@ -27,7 +26,17 @@ _MIN_CONTRAST = 16.0
 _INK = 0.3
 
 
-def frame_characters(pixels: Any, config: ClassifierConfig, xp: Any = np) -> Any:
+class Framing(Protocol):
+    """The two settings of a classifier's config that say how it sees a character."""
+
+    @property
+    def extent(self) -> float: ...
+
+    @property
+    def widening(self) -> float: ...
+
+
+def frame_characters(pixels: Any, config: Framing, xp: Any = np) -> Any:
     """Float32 pictures `(N, H, W, 1 or 3)` to `(N, 28, 28, 1)`, both from 0 to 255.
 
     `xp` is NumPy or `keras.ops`.
@@ -68,7 +77,7 @@ def _span(inked: Any, xp: Any) -> tuple[Any, Any]:
     return (places - (first + last) / 2)[:, None, :], last - first + 1
 
 
-def _step(length: Any, longer: Any, config: ClassifierConfig) -> Any:
+def _step(length: Any, longer: Any, config: Framing) -> Any:
     """Input pixels to an output pixel, along a side of the ink."""
     return longer * (length / longer) ** config.widening / config.extent
 
@@ -93,7 +102,7 @@ def load_character(source: Source) -> np.ndarray:
     return views[(_FAVOUR * [cv2.meanStdDev(view)[1].item() for view in views]).argmax()]
 
 
-def frame_all(pictures: Sequence[np.ndarray], config: ClassifierConfig) -> np.ndarray:
+def frame_all(pictures: Sequence[np.ndarray], config: Framing) -> np.ndarray:
     """Grey uint8 pictures of any sizes as uint8 `(N, 28, 28, 1)`."""
     frames = np.zeros((len(pictures), SIDE, SIDE), np.uint8)
     for picture, frame in zip(pictures, frames, strict=True):

@@ -11,10 +11,10 @@ import tensorflow as tf
 from alpr_tf.core.alphabet import Alphabet
 from alpr_tf.core.errors import AlprError, LabelError
 from alpr_tf.data.labels import Sample
-from alpr_tf.inference.text_layouts import layouts_allowing
-from alpr_tf.models.base import ZooModel
+from alpr_tf.families.base import ZooModel
+from alpr_tf.families.characters.batches import character_dataset
+from alpr_tf.families.spotter.text_layouts import layouts_allowing
 from alpr_tf.pipelines.batches import Batch
-from alpr_tf.pipelines.characters import character_dataset
 from alpr_tf.pipelines.corpus import Corpus
 from alpr_tf.pipelines.feeds import Feed
 from alpr_tf.pipelines.sources import Data, Place, read_data, split_data

@@ -9,10 +9,11 @@ from typing import Any
 
 from alpr_tf.core.errors import ImageError
 from alpr_tf.core.presets import Preset
-from alpr_tf.pipelines.batches import Batch, training_batches, validation_batches
+from alpr_tf.families.joint.batches import joint_batches, joint_validation_batches
+from alpr_tf.families.spotter.batches import training_batches, validation_batches
+from alpr_tf.families.spotter.distillation import fine_tuning_batches
+from alpr_tf.pipelines.batches import Batch
 from alpr_tf.pipelines.corpus import Corpus
-from alpr_tf.pipelines.joint import joint_batches, joint_validation_batches
-from alpr_tf.pipelines.lessons import fine_tuning_batches
 
 _CROPS, _CROPS_PER_PHOTO = 32, 8
 _LEAST_STEPS = 50

@@ -10,8 +10,8 @@ import numpy as np
 
 from alpr_tf.core.geometry import enclosing_box, image_corners, side_lengths
 from alpr_tf.core.resample import shrink
-from alpr_tf.inference import rules
-from alpr_tf.inference.spotting import Candidate, Spotting
+from alpr_tf.families.spotter import rules
+from alpr_tf.families.spotter.reading import Candidate, Spotting
 from alpr_tf.redaction.suspicion import cover_of, is_certain, is_small, is_suspect
 
 _CLOSER = 3.0

@@ -6,7 +6,7 @@ import numpy as np
 
 from alpr_tf.core.geometry import enclosing_box, side_lengths, with_margin
 from alpr_tf.core.plate import SURE
-from alpr_tf.inference.spotting import Candidate
+from alpr_tf.families.spotter.reading import Candidate
 
 # Sizes are shares of the picture's area.
 _TINY, _SMALL, _LARGE, _HUGE, _CLOSE_UP = 0.003, 0.012, 0.02, 0.04, 0.3

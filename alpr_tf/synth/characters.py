@@ -9,7 +9,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from alpr_tf.core.classifier_config import BACKGROUND
+from alpr_tf.core.alphabet import BACKGROUND
 from alpr_tf.io.fonts import bundled_fonts, font_characters
 from alpr_tf.synth.camera import photograph
 from alpr_tf.synth.fonts import Face, Fonts, glyph

@@ -11,7 +11,7 @@ import numpy as np
 
 from alpr_tf.core.errors import AlprError
 from alpr_tf.core.files import atomic
-from alpr_tf.models.weights import named_weights, read_weights
+from alpr_tf.families.weights import named_weights, read_weights
 from alpr_tf.training.cluster import Cluster
 
 CHECKPOINT = "checkpoint.npz"

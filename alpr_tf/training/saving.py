@@ -13,14 +13,14 @@ from alpr_tf.core.alphabet import Alphabet
 from alpr_tf.core.errors import PresetError
 from alpr_tf.core.presets import CONFIG, WEIGHTS, Preset
 from alpr_tf.data.labels import Sample
-from alpr_tf.exporters.litert import to_int8
-from alpr_tf.models.base import ZooModel
-from alpr_tf.models.registry import build_model
-from alpr_tf.models.weights import assign_weights, read_weights, save_weights
-from alpr_tf.pipelines.batches import training_batches
+from alpr_tf.families.base import ZooModel
+from alpr_tf.families.characters.graph import classifier_graph
+from alpr_tf.families.loading import build_model
+from alpr_tf.families.spotter.batches import training_batches
+from alpr_tf.families.weights import assign_weights, read_weights, save_weights
+from alpr_tf.graph_ops.quantize import to_int8
 from alpr_tf.pipelines.corpus import Corpus
 from alpr_tf.pipelines.sources import Data, read_data
-from alpr_tf.training.characters.graph import classifier_graph
 from alpr_tf.training.cluster import computing_in
 
 _LARGE_PHOTOS = 2_000_000

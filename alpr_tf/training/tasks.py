@@ -22,13 +22,14 @@ from alpr_tf.data.class_folders import class_of, split_classes
 from alpr_tf.data.labels import Sample
 from alpr_tf.evaluation.characters import evaluate_characters
 from alpr_tf.evaluation.metrics import ALL, score
+from alpr_tf.families.base import ZooModel
+from alpr_tf.families.characters.batches import character_dataset
+from alpr_tf.families.loading import create_model
+from alpr_tf.families.spotter.calibration import calibrate
+from alpr_tf.families.spotter.network import fine_tuning_optimizer
 from alpr_tf.inference.classifier import CharacterClassifier
 from alpr_tf.inference.reader import PlateReader, default_threads
-from alpr_tf.models.base import ZooModel
-from alpr_tf.models.registry import create_model
-from alpr_tf.models.spotter import fine_tuning_optimizer
 from alpr_tf.pipelines.batches import Batch, forked_batches
-from alpr_tf.pipelines.characters import character_dataset
 from alpr_tf.pipelines.corpus import Corpus, checked_pixels
 from alpr_tf.pipelines.dataset import (
     allow_own_texts,
@@ -41,7 +42,6 @@ from alpr_tf.pipelines.dataset import (
 from alpr_tf.pipelines.feeds import Feed
 from alpr_tf.pipelines.sources import split_data
 from alpr_tf.synth.fonts import Fonts
-from alpr_tf.training.calibration import calibrate
 from alpr_tf.training.cluster import Cluster, has_gpu
 from alpr_tf.training.options import Options, Scores
 

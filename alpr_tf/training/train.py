@@ -10,9 +10,10 @@ from typing import Any
 
 import keras
 
-from alpr_tf.core.presets import SHIPPED, ModelName, Preset, open_preset
+from alpr_tf.core.presets import SHIPPED, ModelName, Preset
 from alpr_tf.data.labels import Sample
-from alpr_tf.models.base import ZooModel
+from alpr_tf.families.base import ZooModel
+from alpr_tf.families.registry import open_preset
 from alpr_tf.pipelines.sources import Data, Place, read_data
 from alpr_tf.training.clock import CHECKPOINT, Clock
 from alpr_tf.training.cluster import Cluster, best_precision, computing_in

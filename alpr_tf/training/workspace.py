@@ -9,7 +9,8 @@ from typing import Any
 
 from alpr_tf.core.errors import PresetError
 from alpr_tf.core.files import atomic
-from alpr_tf.core.presets import CONFIG, Preset, open_preset
+from alpr_tf.core.presets import CONFIG, Preset
+from alpr_tf.families.registry import open_preset
 
 _UNFINISHED, _CLAIM = "unfinished", "run.json"
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import tensorflow_datasets as tfds
 
-from alpr_tf.core.classifier_config import MALAYSIAN_CLASSES
+from alpr_tf.core.alphabet import MALAYSIAN_CLASSES
 from alpr_tf.data.chars74k import TRAINING_PER_CLASS
 from alpr_tf.data.formats.tree import Tree
 from alpr_tf.io.images import load_image

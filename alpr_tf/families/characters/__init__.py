@@ -1,0 +1,1 @@
+"""How and Sahari's character classifiers."""

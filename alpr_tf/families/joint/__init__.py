@@ -1,0 +1,1 @@
+"""Li, Wang and Shen's joint network, and its baselines."""

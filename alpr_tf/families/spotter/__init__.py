@@ -1,0 +1,1 @@
+"""`spotter`: a dense corner detector, and a two-row CTC reader."""

@@ -1,0 +1,1 @@
+"""The parts of exported graphs that no family owns: decoding, resampling, texts and int8."""
