@@ -10,7 +10,7 @@ from typing import Any
 Row = dict[str, Any]
 Predict = Callable[[str, str, list[bytes], float], list[Row]]
 
-_PLATE_KEYS = ("text", "confidence", "detection_score", "box", "corners")
+_PLATE_KEYS = ("text", "formatted", "confidence", "partial", "detection_score", "box", "corners")
 
 
 def trimmed(row: Row) -> Row:
@@ -19,7 +19,7 @@ def trimmed(row: Row) -> Row:
         return {"error": "not an image that the server reads"}
     if "label" in row:
         return {key: row[key] for key in ("label", "confidence")}
-    plates = [{key: row[key][i] for key in _PLATE_KEYS} for i in range(row["count"])]
+    plates = [{key: row[key][i] for key in _PLATE_KEYS if key in row} for i in range(row["count"])]
     return {"plates": plates} | ({"overflow": True} if row["overflow"] else {})
 
 

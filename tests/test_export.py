@@ -14,6 +14,7 @@ import pytest
 import tensorflow as tf
 from keras import ops
 from PIL import Image, ImageDraw
+from test_text_layouts import RULES, SETTLED, fits, probabilities
 from scenes import plate, scene
 
 import alpr_tf
@@ -31,6 +32,7 @@ from alpr_tf.families.registry import open_preset
 from alpr_tf.graph_ops import resampling, texts
 from alpr_tf.io.fonts import bundled_fonts, sized_font
 
+PHOTOS = Path(__file__).parent / "fixtures" / "photos"
 EXAMPLES = Path(__file__).parents[1] / "examples"
 ALONE = "import runpy, sys; sys.modules.update(alpr_tf=None, tensorflow=None); del sys.argv[0];"
 
@@ -70,13 +72,19 @@ def test_twins_of_the_fast_path(car):
         for blank in (0, 30):
             odds = ctc.softmax(np.float32(rng.normal(0, 4, (steps, 4)) + np.eye(4)[0] * blank))
             path = odds.argmax(axis=1)
-            wanted, classes = (
-                path[ctc.emissions(path)],
-                texts.at_starts(*[tf.constant(path, tf.int32)] * 2),
-            )
+            wanted, tensor = path[ctc.emissions(path)], tf.constant(path, tf.int32)
+            classes = texts.at_starts(tensor, tensor)
             assert np.trim_zeros(classes.numpy()).tolist() == wanted.tolist()
             probability = float(texts.text_probability(tf.constant(odds), classes))
             assert probability == pytest.approx(ctc.text_probability(odds, wanted), rel=1e-3)
+
+
+def test_a_graph_settles_texts_as_numpy_does():
+    for positions, text in SETTLED:
+        odds = probabilities(*positions)
+        path = RULES.likeliest_path(tf.constant(odds), texts.GRAPH_OPS)
+        assert path.numpy().tolist() == RULES.likeliest_path(odds).tolist()
+        assert bool(RULES.fits_padded(texts.at_starts(path, path), texts.GRAPH_OPS)) == fits(text)
 
 
 def test_spotter_as_onnx(car, reader, tmp_path):
@@ -96,6 +104,14 @@ def test_spotter_as_onnx(car, reader, tmp_path):
         rows = run_onnx(session, np.atleast_3d(image))
         plates = as_plates(list(map(spell, rows["classes"])), rows)
         assert {p.text for p in plates} == {p.text for p in reader.read(image)}
+    for name, gaps, partial in (
+        ("district-gap", [2, 3], False),
+        ("cut-by-edge", [2], True),
+        ("small-in-4k", [], False),
+    ):
+        rows = run_onnx(session, np.asarray(Image.open(PHOTOS / f"{name}.jpg")))
+        assert (np.flatnonzero(rows["gaps"][0]).tolist(), rows["partial"][0]) == (gaps, partial)
+        assert (rows["confidence"][0] < 0.9) == partial
 
 
 def test_spotter_as_litert(car, run, tmp_path):

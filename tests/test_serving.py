@@ -115,7 +115,7 @@ def test_a_mixed_batch(served, mixed):
     shapes = {name: values.shape[1:] for name, values in outputs.items()}
     assert shapes == {
         **dict.fromkeys(("valid", "count", "overflow"), ()),
-        **dict.fromkeys(("text", "confidence", "detection_score"), (4,)),
+        **dict.fromkeys(("text", "formatted", "partial", "confidence", "detection_score"), (4,)),
         **{"box": (4, 4), "corners": (4, 4, 2)},
     }
     for name, values in outputs.items():

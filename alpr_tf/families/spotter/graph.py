@@ -103,7 +103,8 @@ class GraphSpotting:
             finer = self._detect(image, detector_size(width, height, self.config.detail, ops, zoom))
             both = tf.concat([scores, finer[0]], axis=0), tf.concat([corners, finer[1]], axis=0)
             ranked_scores, ranked_corners = rows_at(both, falling_order(both[0]))
-            return self._worth_reading(*fuse(ranked_scores, ranked_corners, ops))
+            ranked_corners = tf.reshape(ranked_corners, (-1, 4, 2))  # ONNX has lost the rank.
+            return self._worth_reading(*fuse(tf.reshape(ranked_scores, (-1,)), ranked_corners, ops))
 
         return tuple(tf.cond(zoom > 1, with_finer, lambda: (scores, corners)))
 

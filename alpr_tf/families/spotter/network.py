@@ -89,8 +89,8 @@ def build_reader(config: SpotterConfig) -> keras.Model:
     if config.part_and_gaps:
         at_a_step = layers.MaxPooling2D((1, 2 * columns), dtype="float32", name="part_highest")
         parts = [_head(whole, "part", 1, bias=-2.5), at_a_step(_head(x, "part_steps", 1))]
-        part = layers.Add(dtype="float32", name="part_sum")(parts)
-        outputs["part"] = layers.Flatten(dtype="float32", name="part_flat")(part)
+        flat = [layers.Flatten(dtype="float32")(part) for part in parts]
+        outputs["part"] = layers.Add(dtype="float32", name="part_sum")(flat)
         outputs["gaps"] = layers.Flatten(dtype="float32", name="gaps_flat")(_head(x, "gaps", 1))
     return keras.Model(pixels, outputs, name="reader")
 

@@ -125,7 +125,7 @@ class TextLayouts:
         winner = xp.argmax(scores, axis=0)
 
         form = xp.take(self._forms, winner, axis=0)
-        allowed = xp.take(self._members.astype(np.float32), form, axis=0)
+        allowed = xp.where(xp.take(self._members, form, axis=0), 1.0, 0.0)
         at_steps = xp.transpose(xp.take(takes, xp.take(self._lengths, winner), axis=0))
         path = xp.argmax(xp.matmul(at_steps, allowed) * starting, axis=1)
         own_score = xp.sum(xp.log(xp.max(probabilities, axis=1)))
