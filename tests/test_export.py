@@ -14,8 +14,8 @@ import pytest
 import tensorflow as tf
 from keras import ops
 from PIL import Image, ImageDraw
-from test_text_layouts import RULES, SETTLED, fits, probabilities
 from scenes import plate, scene
+from test_text_layouts import RULES, SETTLED, fits, probabilities
 
 import alpr_tf
 from alpr_tf.core import ctc, resample
