@@ -2,11 +2,11 @@ import random
 
 import numpy as np
 import pytest
-from alpr_tf.models.spotter.text_layouts import TextLayouts, layouts_allowing, script_patterns
 
 from alpr_tf.core.alphabet import Alphabet
 from alpr_tf.core.ctc import emissions
 from alpr_tf.core.scripts import WORLD_CHARACTERS
+from alpr_tf.families.spotter.text_layouts import TextLayouts, layouts_allowing, script_patterns
 from alpr_tf.synth.plates import PlateRenderer
 from alpr_tf.synth.world import LAYOUTS
 
