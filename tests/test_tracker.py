@@ -12,7 +12,9 @@ from traffic_scores import score_traffic
 from alpr_tf import AlprError, Plate, Tracker
 from alpr_tf.core.geometry import box_corners
 from alpr_tf.io.fonts import bundled_fonts, sized_font
+from alpr_tf.synth.paste import backdrop
 from alpr_tf.video.moment import Moment
+from alpr_tf.video.parking import was_taken_away
 from alpr_tf.video.timeline import Timeline
 
 BLANK = np.zeros((720, 1280), np.uint8)
@@ -153,6 +155,34 @@ def test_half_hidden_and_then_clear(follow, hidden_frames):
     assert (last.text, last.partial) == ("AB123CD", False) and last.confidence >= 0.9
     assert len(early) == (hidden_frames > 50)
     assert all(event.partial and event.confidence < 0.9 for event in early)
+
+
+def test_a_misread_half_does_not_silence_the_whole(follow):
+    misread = [[at("DRAB1", 300, confidence=0.3, width=60)]] * 40
+    assert texts(follow(misread + [[at("AB123CD", 300)]] * 20)) == ["DRAB1", "AB123CD"]
+
+
+def test_nothing_that_slides_over_a_busy_scene_takes_a_thing_away():
+    rng = random.Random(0)
+    for _ in range(40):
+        scene, shade = backdrop(rng, (160, 90)), rng.randrange(256)
+        scene[30:70, 55:105], scene[55:60, 72:88] = 50, 230
+        for front in (110, 130, 160):
+            covered = scene.copy()
+            covered[:, :front] = shade
+            assert not was_taken_away(scene, covered, (80, 57))
+
+
+def test_a_lorry_that_is_half_in_view_at_the_last_reading(reader):
+    car = backdrop(random.Random(0), SIZE)
+    car[80:220, 280:420] = 50
+    fronts = [0] * 20 + list(range(0, 480, 30)) + [480] * 40 + [0] * 20
+    tracker, events = Tracker(reader), []
+    for i, front in enumerate(fronts):
+        frame, plates = car.copy(), [at("AB123CD", 300, 150)] if front < 300 else []
+        frame[:, :front] = 250
+        events += tracker.observe(plates, Moment(frame, i / RATE))
+    assert texts(events) == ["AB123CD"]
 
 
 def test_a_few_whole_views_outvote_many_halves_that_look_whole(follow):

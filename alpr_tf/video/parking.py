@@ -4,6 +4,8 @@ Where a picture has changed because something was taken away, the outline of the
 before and is none now. Where something has come in front, it is the other way round.
 """
 
+from collections import deque
+
 import cv2
 import numpy as np
 
@@ -19,18 +21,35 @@ _DARK = 40
 """Below this mean grey level, nothing can be told."""
 _SAME_PATTERN = 0.6
 """With this correlation, a place shows what it did, in another light."""
+_SAME_SCENE = 0.8
+"""The rest of the picture must correlate so well, or else it is hidden too."""
+_OFF_THE_BORDER = np.s_[2:-2, 2:-2]
+"""Where an outline runs along the picture's border, it outlines nothing."""
 _EDGES_LOST = 3.0
 """How many times more edge the outline must have lost than gained."""
 _SECONDS_BETWEEN_LOOKS = 0.25
+_SECONDS_BETWEEN_SCENES = 30.0
 _CLOSING = np.ones((5, 5), np.uint8)
 
 
 class ParkingSpot:
-    """Where a vehicle stood when its whole `plate` was last read, and how the scene looked."""
+    """Where a vehicle stood when its whole `plate` was last read, and how the scene looked.
+
+    The last scene may already show half of the lorry that then hides all. So earlier scenes are
+    kept too, and the vehicle must be gone from each.
+    """
 
     def __init__(self, plate: Plate, now: Moment) -> None:
-        self.plate, self._scene = plate, now.thumbnail
-        at = centre(plate) * self._scene.shape[1] / now.grey.shape[1]
+        self._earlier, self._kept_at = deque([now.thumbnail], maxlen=2), now.time
+        self.confirm(plate, now)
+
+    def confirm(self, plate: Plate, now: Moment) -> None:
+        """Note that the vehicle is still there."""
+        self.plate, self._latest = plate, now.thumbnail
+        if now.time - self._kept_at > _SECONDS_BETWEEN_SCENES:
+            self._earlier.append(now.thumbnail)
+            self._kept_at = now.time
+        at = centre(plate) * self._latest.shape[1] / now.grey.shape[1]
         self._point = (at.real, at.imag)
         self._looked_at = self._occupied_at = now.time
 
@@ -38,7 +57,8 @@ class ParkingSpot:
         """Look at the spot, and say for how long it has been seen to be empty."""
         if now.time - self._looked_at >= _SECONDS_BETWEEN_LOOKS:
             self._looked_at = now.time
-            if not was_taken_away(self._scene, now.thumbnail, self._point):
+            scenes = (self._latest, *self._earlier)
+            if not all(was_taken_away(scene, now.thumbnail, self._point) for scene in scenes):
                 self._occupied_at = now.time
         return self._looked_at - self._occupied_at
 
@@ -53,8 +73,10 @@ def was_taken_away(before: np.ndarray, after: np.ndarray, point: tuple[float, fl
     inside = cv2.fillPoly(np.zeros_like(before), [hull], 1) > 0
     if after[inside].mean() < _DARK or _correlation(before[inside], after[inside]) > _SAME_PATTERN:
         return False
+    if _correlation(before[~inside], after[~inside]) < _SAME_SCENE:
+        return False
     outline = cv2.polylines(np.zeros_like(before), [hull], True, 1) > 0
-    change = (_edges(after) - _edges(before))[outline]
+    change = (_edges(after) - _edges(before))[_OFF_THE_BORDER][outline[_OFF_THE_BORDER]]
     gained, lost = change[change > 0].sum(), -change[change < 0].sum()
     return bool(lost > _EDGES_LOST * gained)
 

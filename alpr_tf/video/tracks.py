@@ -90,10 +90,11 @@ class Track:
         is_whole = len(text) >= len(voted)
         is_an_end = voted.startswith(text) or voted.endswith(text)
         tells_place = is_whole or (is_an_end and len(text) >= _TELLING_CHARACTERS)
-        if is_still and is_whole:
-            self.spot = ParkingSpot(plate, now)
-        elif self.spot and tells_place and shift(self.spot.plate, plate) > SAME_SPOT:
+        if self.spot and tells_place and shift(self.spot.plate, plate) > SAME_SPOT:
             self.spot = None
+        if is_still and is_whole:
+            self.spot = self.spot or ParkingSpot(plate, now)
+            self.spot.confirm(plate, now)
 
     def _has_come_clear(self) -> bool:
         """Whether the event gave only part of the plate, and the whole has now been read."""
@@ -103,7 +104,8 @@ class Track:
         is_longer = len(now.text) > len(before.text)
         if now.confidence < SURE:
             return before.partial and is_longer
-        return before.partial or (is_longer and is_within(fold(before.text), fold(now.text)))
+        was_part = before.confidence < SURE or is_within(fold(before.text), fold(now.text))
+        return before.partial or (is_longer and was_part)
 
     def note_neighbour(self, other: "Track") -> None:
         """Remember where another text of the same frame was, in case both are on one vehicle."""
