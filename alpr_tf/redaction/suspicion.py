@@ -11,7 +11,7 @@ from alpr_tf.families.spotter.reading import Candidate
 # Sizes are shares of the picture's area.
 _TINY, _SMALL, _LARGE, _HUGE, _CLOSE_UP = 0.003, 0.012, 0.02, 0.04, 0.3
 
-_LIKELY_SCORE, _CLEAR_SCORE = 0.45, 0.55
+_LIKELY_SCORE, _CLEAR_SCORE = 0.45, 0.6
 """The detector's scores that are enough for a small place, and for a larger one."""
 _VETO_LOGIT = -2.0
 """Below this `plate_logit`, the reader overrules the detector on all but tiny places."""
