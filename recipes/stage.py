@@ -1,6 +1,7 @@
 """One stage of `spotter`'s recipe: Muon for a number of minutes, on real and rendered plates."""
 
 import time
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -11,14 +12,15 @@ from muon import ConvolutionMuon
 
 from alpr_tf.core.alphabet import Alphabet
 from alpr_tf.core.files import atomic
-from alpr_tf.core.presets import WEIGHTS
+from alpr_tf.core.presets import WEIGHTS, Preset
 from alpr_tf.data.labels import Sample
 from alpr_tf.families.spotter.batches import training_batches
 from alpr_tf.families.spotter.config import SpotterConfig
 from alpr_tf.families.spotter.network import Spotter
 from alpr_tf.families.weights import assign_weights, named_weights, read_weights
-from alpr_tf.pipelines.batches import forked_batches
+from alpr_tf.pipelines.batches import Batch, Source, forked_batches
 from alpr_tf.pipelines.corpus import Corpus
+from alpr_tf.runtimes import LiteNetwork
 from alpr_tf.synth.fonts import Fonts
 from alpr_tf.synth.layout import Field, Layout
 from alpr_tf.synth.world import LAYOUTS
@@ -63,6 +65,14 @@ def drills() -> list[Layout]:
     ]
 
 
+def taught(source: Source, teacher: Preset, seed: int) -> Iterator[Batch]:
+    """The source's batches, with the teacher's reading of each crop beside its label."""
+    reader = LiteNetwork(teacher.graphs["reader"])
+    for inputs, targets in source(seed):
+        lessons = np.stack([reading["text"] for reading in reader(list(inputs["crops"][..., 0]))])
+        yield inputs, targets | {"lesson": lessons, "has_lesson": targets["has_part"]}
+
+
 class _StageClock(Clock):
     """Keeps a weights file beside the checkpoint, to package or go on from at any time."""
 
@@ -80,15 +90,21 @@ def run_stage(
     fonts: Fonts,
     folder: Path,
     start: Path | None = None,
+    teacher: Preset | None = None,
     workers: int = 0,
 ) -> None:
-    """Train on `samples` and rendered plates, from the weights file `start` or from scratch."""
+    """Train on `samples` and rendered plates, from the weights file `start` or from scratch.
+
+    `start` may hold more layers than `config` has, so a small model can begin as a large one.
+    """
     layouts = [*LAYOUTS, *(replace(d, weight=d.weight * stage.drills) for d in drills())]
     corpus = Corpus(samples, Alphabet(config.alphabet), fonts, 6 << 30, layouts=layouts)
     seed = stage.seed + int((folder / CHECKPOINT).exists()) * time.time_ns() % 10**6
     if workers:
         corpus.preload()
-    source = partial(training_batches, corpus, stage.photos, stage.crops)
+    source: Source = partial(training_batches, corpus, stage.photos, stage.crops)
+    if teacher:
+        source = partial(taught, source, teacher)
     with forked_batches(source, seed, workers) as batches:
         model = _compiled(stage, config, start)
         clock = _StageClock(model, folder, asdict(stage), 60 * stage.minutes, warm_up=150)

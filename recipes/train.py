@@ -19,6 +19,7 @@ def main() -> None:
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--model", default="spotter", help="the preset whose config it takes")
     parser.add_argument("--start", type=Path, help="a weights.npz to go on from")
+    parser.add_argument("--teacher", help="a preset whose readings it is also to match")
     parser.add_argument("--fonts", nargs="*", type=Path, default=[])
     parser.add_argument("--workers", type=int, default=0, help="processes that make batches")
     parser.add_argument(
@@ -33,7 +34,10 @@ def main() -> None:
     stage = Stage(**{field.name: getattr(args, field.name) for field in fields(Stage)})
     samples, _ = hold_out([sample for data in args.data for sample in read_labels(data)])
     config = open_preset(args.model).config
-    run_stage(stage, config, samples, Fonts(args.fonts), args.out, args.start, args.workers)
+    teacher = open_preset(args.teacher) if args.teacher else None
+    run_stage(
+        stage, config, samples, Fonts(args.fonts), args.out, args.start, teacher, args.workers
+    )
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 import random
 import re
+import unicodedata
 from itertools import islice
 
 import numpy as np
@@ -12,13 +13,17 @@ from alpr_tf.core.cells import Target
 from alpr_tf.core.geometry import box_corners, image_corners
 from alpr_tf.core.resample import warp
 from alpr_tf.core.scripts import WORLD_CHARACTERS
+from alpr_tf.data.labels import read_labels
 from alpr_tf.families.spotter.batches import training_batches
 from alpr_tf.io.fonts import bundled_fonts, open_font
 from alpr_tf.pipelines.corpus import MAX_TEXT, Corpus
+from alpr_tf.synth import hiding
 from alpr_tf.synth.camera import bend, chip, glare
 from alpr_tf.synth.custom import CustomRenderer
+from alpr_tf.synth.fonts import joined_word
 from alpr_tf.synth.paste import paste, random_pose
 from alpr_tf.synth.plates import PlateRenderer
+from alpr_tf.synth.world import LAYOUTS
 
 
 @pytest.fixture(scope="module")
@@ -135,3 +140,60 @@ def test_own_font_draws_a_script_that_ours_lack(tmp_path, reader):
 def test_own_styles_are_checked(options, reason):
     with pytest.raises(AlprError, match=reason):
         CustomRenderer(**options)
+
+
+@pytest.mark.parametrize(
+    "layout", [each for each in LAYOUTS if each.characters], ids=lambda x: x.name
+)
+def test_each_layout_knows_its_characters_and_their_groups(layout):
+    rng, renderer = random.Random(0), PlateRenderer(layouts=[layout])
+    for piece in (renderer.render(rng) for _ in range(6)):
+        text = piece.label.text
+        assert set(text) <= layout.characters <= set(WORLD_CHARACTERS)
+        assert len(piece.gaps) == len(text) <= MAX_TEXT and not piece.gaps[0]
+        if piece.label.rows == 2:
+            assert piece.gaps[piece.label.first_row]
+        if piece.places is not None:
+            assert piece.places.shape == (len(text), 4)
+            assert -0.15 < piece.places.min() < piece.places.max() < 1.15
+
+
+def test_a_hidden_plate_loses_most_of_a_character(pieces):
+    rng = random.Random(0)
+    for piece in pieces:
+        if piece.places is not None and len(piece.places) >= 3:
+            middles = piece.places[:, ::2].mean(axis=1)
+            assert middles.max() > hiding.end_of_view(piece, rng, on_right=True)
+            assert middles.min() < hiding.end_of_view(piece, rng, on_right=False)
+            left, right = hiding.span_of_a_character(piece, rng)
+            assert ((left < middles) & (middles < right)).any()
+
+
+def test_arabic_words_are_joined():
+    assert [unicodedata.name(shape).split()[2::] for shape in joined_word("مصر")] == [
+        ["REH", "FINAL", "FORM"],
+        ["SAD", "MEDIAL", "FORM"],
+        ["MEEM", "INITIAL", "FORM"],
+    ]
+
+
+@pytest.mark.parametrize("kind", ["whole", "cut", "hidden", "lettering"])
+def test_the_command_draws_any_layout_and_kind(run, tmp_path, kind):
+    options = "--layout", "Korea", "--kind", kind, "--count", "4", "--out", str(tmp_path)
+    assert run("data", "synth", *options)[0] == 0
+    texts = [[plate.text for plate in sample.plates] for sample in read_labels(tmp_path)]
+    if kind == "whole":
+        assert all(re.fullmatch(r"\d{2,3}[가-힣]\d{4}", text) for (text,) in texts)
+    else:
+        assert texts == [[] if kind == "lettering" else [None]] * 4
+
+
+def test_the_command_names_what_it_lacks(run, tmp_path, monkeypatch):
+    monkeypatch.setattr("alpr_tf.synth.plates.system_fonts", list)
+    for layout, reason in (("bangladesh", "no font here has Bengali"), ("atlantis", "japan")):
+        status, _, error = run("data", "synth", "--layout", layout, "--out", str(tmp_path))
+        assert status == 2 and reason in error
+
+
+def test_own_digits_keep_their_shapes():
+    assert set("٢٣") <= set(CustomRenderer(["DD"], "٢٣").characters)

@@ -62,9 +62,10 @@ def finer_zoom(scores: Any, corners: Any, width: Any, scale: Any, xp: Any = np) 
     It found `corners (N, 4, 2)` in a photo of `width` pixels, which it saw at `scale`. A large
     frame is searched again unless it is a close-up, and so is a crowd of small plates.
     """
-    widths = xp.where(scores > _CLEAR_SCORE, corners[:, 1, 0] - corners[:, 0, 0], 0.0)
-    is_close_up = xp.sum(xp.where(widths > _CLOSE_UP_SHARE * width, 1.0, 0.0)) > 0
-    small = xp.sum(xp.where((widths > 0) & (widths * scale < _SMALL_PLATE), 1.0, 0.0))
+    widths = corners[:, 1, 0] - corners[:, 0, 0]
+    is_near = (scores > _CLEAR_SCORE) & (widths > _CLOSE_UP_SHARE * width)
+    is_close_up = xp.sum(xp.where(is_near, 1.0, 0.0)) > 0
+    small = xp.sum(xp.where(widths * scale < _SMALL_PLATE, 1.0, 0.0))
     for_frame = xp.where(is_close_up | (scale > _LEAST_SCALE), 1.0, 1.2 * _LEAST_SCALE / scale)
     return xp.maximum(for_frame, xp.where((small >= _CROWD) & (scale < 1), 2.0, 1.0))
 
