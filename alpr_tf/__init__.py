@@ -7,12 +7,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from alpr_tf.core.character import Character
     from alpr_tf.core.errors import AlprError, ImageError, LabelError, PresetError, VideoError
     from alpr_tf.core.plate import Plate, Result
     from alpr_tf.exporters.export import export
+    from alpr_tf.families.base import register_model
     from alpr_tf.families.loading import create_model
     from alpr_tf.families.registry import list_models
-    from alpr_tf.inference.classifier import Character, CharacterClassifier
+    from alpr_tf.inference.classifier import CharacterClassifier
     from alpr_tf.inference.reader import PlateReader
     from alpr_tf.pipelines.dataset import load_dataset
     from alpr_tf.redaction.photos import Redactor
@@ -43,6 +45,7 @@ __all__ = [
     "export",
     "list_models",
     "load_dataset",
+    "register_model",
     "save_preset",
     "track",
     "train",
@@ -63,11 +66,12 @@ _HOMES = {
     "Result": "core.plate",
     "list_models": "families.registry",
     "PlateReader": "inference.reader",
-    "Character": "inference.classifier",
+    "Character": "core.character",
     "CharacterClassifier": "inference.classifier",
     "export": "exporters.export",
     "train": "training.train",
     "create_model": "families.loading",
+    "register_model": "families.base",
     "load_dataset": "pipelines.dataset",
     "save_preset": "training.saving",
 }

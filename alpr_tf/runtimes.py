@@ -2,17 +2,22 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 
-from alpr_tf.core.errors import PresetError
+from alpr_tf.core.errors import AlprError, PresetError
 
 Outputs = dict[str, np.ndarray]
 RUNTIMES = ("litert", "keras")
+
+
+def check_runtime(runtime: str) -> None:
+    if runtime not in RUNTIMES:
+        raise AlprError(f"the runtime must be one of {', '.join(RUNTIMES)}, not {runtime!r}")
 
 
 class Network(Protocol):
@@ -30,17 +35,17 @@ class _Interpreter:
         self._outputs = {name: d["index"] for name, d in signature.get_output_details().items()}
         del signature  # LiteRT refuses to run while anything else refers to it.
         details = self._lite.get_input_details()[0]
-        self._input, self._shape = details["index"], tuple(details["shape"][1:3])
+        self._input, self._shape = details["index"], tuple(details["shape"])
         self._lite.allocate_tensors()
 
-    def run(self, image: np.ndarray) -> Outputs:
-        if image.shape != self._shape:
-            self._lite.resize_tensor_input(self._input, (1, *image.shape, 1))
+    def run(self, batch: np.ndarray) -> Outputs:
+        if batch.shape != self._shape:
+            self._lite.resize_tensor_input(self._input, batch.shape)
             self._lite.allocate_tensors()
-            self._shape = image.shape
-        self._lite.set_tensor(self._input, image[None, ..., None])
+            self._shape = batch.shape
+        self._lite.set_tensor(self._input, batch)
         self._lite.invoke()
-        return {name: self._lite.get_tensor(index)[0] for name, index in self._outputs.items()}
+        return {name: self._lite.get_tensor(index) for name, index in self._outputs.items()}
 
 
 class LiteNetwork:
@@ -54,11 +59,16 @@ class LiteNetwork:
             raise PresetError(f"{file}: can't load the graph ({error})") from None
 
     def __call__(self, images: Sequence[np.ndarray]) -> list[Outputs]:
+        outputs = self.run(image[None, ..., None] for image in images)
+        return [{name: values[0] for name, values in one.items()} for one in outputs]
+
+    def run(self, batches: Iterable[np.ndarray]) -> list[Outputs]:
+        """The outputs of each batch `(N, H, W, 1)`. A change of shape costs a new allocation."""
         try:
             interpreter = self._idle.pop()
         except IndexError:
             interpreter = _Interpreter(self._graph)
-        outputs = [interpreter.run(image) for image in images]
+        outputs = [interpreter.run(batch) for batch in batches]
         self._idle.append(interpreter)
         return outputs
 
@@ -66,7 +76,8 @@ class LiteNetwork:
 class KerasNetwork:
     """A float network, in batches of few sizes, since XLA compiles each shape anew."""
 
-    _BATCHES = (1, 16)
+    BATCH = 16
+    _FEW = 2  # Up to this many images run one by one.
 
     def __init__(self, network: Any) -> None:
         self._network, self._lock = network, threading.Lock()
@@ -77,7 +88,7 @@ class KerasNetwork:
             by_shape[image.shape].append(i)
         outputs: dict[int, Outputs] = {}
         for shape, members in by_shape.items():
-            size = self._BATCHES[len(members) > 2]
+            size = self.BATCH if len(members) > self._FEW else 1
             for start in range(0, len(members), size):
                 chunk = members[start : start + size]
                 batch = np.zeros((size, *shape, 1), np.uint8)

@@ -40,7 +40,7 @@ def accuracy(classifier: CharacterClassifier, pictures: list[np.ndarray], names:
 
 
 def speeds(classifier: CharacterClassifier, files: list[Path], grey: list[np.ndarray]) -> list[str]:
-    frames = np.tile(frame_all(grey, classifier.preset.config), (5, 1, 1, 1))
+    frames = np.tile(frame_all(grey, classifier.config), (5, 1, 1, 1))
     return [
         rate(lambda: classifier.probabilities(frames)),
         rate(lambda: list(classifier.classify_many(grey))),

@@ -69,8 +69,8 @@ def taught(source: Source, teacher: Preset, seed: int) -> Iterator[Batch]:
     """The source's batches, with the teacher's reading of each crop beside its label."""
     reader = LiteNetwork(teacher.graphs["reader"])
     for inputs, targets in source(seed):
-        lessons = np.stack([reading["text"] for reading in reader(list(inputs["crops"][..., 0]))])
-        yield inputs, targets | {"lesson": lessons, "has_lesson": targets["has_part"]}
+        logits = np.stack([reading["text"] for reading in reader(list(inputs["crops"][..., 0]))])
+        yield inputs, targets | {"teacher_logits": logits, "has_teacher": targets["has_part"]}
 
 
 class _StageClock(Clock):

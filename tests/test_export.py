@@ -187,7 +187,7 @@ def test_a_wrong_export_is_not_written(tmp_path, monkeypatch):
 
 
 def test_the_check_misses_no_plate(reader):
-    check = Check(open_preset("spotter"), None)
+    check = Check(alpr_tf.create_model("spotter"))
     plates = [reader.read(picture) for picture in check.pictures]
     check.plates(plates)
     for wrong in ([[]] * len(plates), plates[::-1]):

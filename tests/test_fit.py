@@ -13,13 +13,13 @@ from alpr_tf.core.resample import crop_plate
 from alpr_tf.data.labels import Label, Sample, read_labels
 from alpr_tf.families.lookalikes import lookalike
 from alpr_tf.families.registry import open_preset
-from alpr_tf.families.spotter.losses import lesson_loss
+from alpr_tf.families.spotter.feed import SpotterFeed
+from alpr_tf.families.spotter.losses import distillation_loss
 from alpr_tf.families.spotter.network import Spotter
 from alpr_tf.families.weights import named_weights
 from alpr_tf.layers.ctc import best_path
-from alpr_tf.pipelines.corpus import Corpus, Urn
-from alpr_tf.pipelines.feeds import Feed
-from alpr_tf.pipelines.pictures import Shelf
+from alpr_tf.pipelines.corpus import BalancedSampler, Corpus
+from alpr_tf.pipelines.pictures import LruCache
 from alpr_tf.pipelines.sources import split_data
 from alpr_tf.synth.paste import outline_of
 
@@ -78,10 +78,12 @@ def test_a_new_alphabet_keeps_what_was_learnt(model, tmp_path):
     assert 1 not in best_path(new).numpy()
     write_set(tmp_path, whole=False, first="Ö")
     inputs, targets = next(iter(alpr_tf.load_dataset(tmp_path, wider)))
-    logits, taught = wider.reader(inputs["crops"])["text"], targets["has_lesson"]
+    logits, taught = wider.reader(inputs["crops"])["text"], targets["has_teacher"]
     assert taught.numpy().mean() == 0.5
-    own = lesson_loss(logits, targets["lesson"], taught)
-    assert own < 0.1 * lesson_loss(np.roll(logits, 1, axis=0), targets["lesson"], taught)
+    own = distillation_loss(logits, targets["teacher_logits"], taught)
+    assert own < 0.1 * distillation_loss(
+        np.roll(logits, 1, axis=0), targets["teacher_logits"], taught
+    )
     with pytest.raises(alpr_tf.LabelError, match=r"labels.jsonl:\d+: the model's alphabet lacks Ö"):
         alpr_tf.load_dataset(tmp_path, model)
 
@@ -123,18 +125,18 @@ def test_a_large_photo_keeps_its_labels_when_reduced_or_cut(tmp_path):
         assert pixels.size < 1_000_000 and min(errors, key=errors.get) == (0, 0), errors
 
 
-def test_a_shelf_holds_no_more_than_its_capacity():
-    rng, shelf, made = random.Random(0), Shelf(100, len), []
+def test_a_cache_holds_no_more_than_its_capacity():
+    rng, cache, made = random.Random(0), LruCache(100, len), []
     for size in (rng.randint(1, 120) for _ in range(500)):
-        assert len(shelf.get(size, bytes)) == size and shelf.held <= 100
+        assert len(cache.get(size, bytes)) == size and cache.held <= 100
     for size in (30, 40, 30, 40):
-        shelf.get(-size, lambda key: made.append(key) or bytes(-key))
+        cache.get(-size, lambda key: made.append(key) or bytes(-key))
     assert made == [-30, -40]
 
 
-def test_an_urn_repeats_items_that_are_costly_to_decode():
-    rng, urn = random.Random(0), Urn(list(range(10**5)), [0] * 10**5, fresh=0.2)
-    assert 150 < len({urn.draw(rng) for _ in range(1000)}) < 280
+def test_a_sampler_repeats_items_that_are_costly_to_decode():
+    rng, sampler = random.Random(0), BalancedSampler(list(range(10**5)), [0] * 10**5, fresh=0.2)
+    assert 150 < len({sampler.draw(rng) for _ in range(1000)}) < 280
 
 
 def test_small_sets_get_both_sides_and_no_shared_text(tmp_path):
@@ -149,5 +151,5 @@ def test_small_sets_get_both_sides_and_no_shared_text(tmp_path):
 def test_a_photo_that_breaks_during_training_is_named_once(tmp_path, caplog):
     corpus = Corpus(read_labels(write_set(tmp_path, whole=False, count=4)), Alphabet())
     (tmp_path / "images/2.png").write_bytes(b"junk")
-    batches = Feed(corpus, open_preset("spotter").config, batch_size=4).training(0)
+    batches = SpotterFeed(corpus, open_preset("spotter").config, batch_size=4).training(0)
     assert len(list(islice(batches, 20))) == 20 and caplog.text.count("2.png") == 1

@@ -13,10 +13,11 @@ from alpr_tf.core.cells import Target
 from alpr_tf.core.geometry import box_corners, image_corners
 from alpr_tf.core.resample import warp
 from alpr_tf.core.scripts import WORLD_CHARACTERS
+from alpr_tf.data.checks import MAX_TEXT
 from alpr_tf.data.labels import read_labels
 from alpr_tf.families.spotter.batches import training_batches
 from alpr_tf.io.fonts import bundled_fonts, open_font
-from alpr_tf.pipelines.corpus import MAX_TEXT, Corpus
+from alpr_tf.pipelines.corpus import Corpus
 from alpr_tf.synth import hiding
 from alpr_tf.synth.camera import bend, chip, glare
 from alpr_tf.synth.custom import CustomRenderer

@@ -19,7 +19,6 @@ from alpr_tf.core.presets import Preset
 from alpr_tf.data.labels import read_labels
 from alpr_tf.families.registry import open_preset
 from alpr_tf.families.spotter.calibration import calibrate, logistic_regression
-from alpr_tf.families.spotter.network import Spotter
 from alpr_tf.families.weights import read_weights
 from alpr_tf.synth.fonts import Fonts
 from alpr_tf.training import clock
@@ -204,13 +203,12 @@ def test_a_stage_resumes_where_it_was_killed(tmp_path, monkeypatch):
             raise KeyboardInterrupt
 
     monkeypatch.setattr(clock.Clock, "on_train_batch_end", two_minutes_pass)
-    monkeypatch.setattr(stage, "Spotter", lambda: Spotter(TINY))
     with pytest.raises(KeyboardInterrupt):
-        stage.run_stage(settings, [], Fonts(), tmp_path)
-    stage.run_stage(settings, [], Fonts(), tmp_path)
+        stage.run_stage(settings, TINY, [], Fonts(), tmp_path)
+    stage.run_stage(settings, TINY, [], Fonts(), tmp_path)
     assert steps == [1, 2, 3] and (tmp_path / "weights.npz").exists()
     with pytest.raises(alpr_tf.AlprError, match="other settings"):
-        stage.run_stage(stage.Stage(), [], Fonts(), tmp_path)
+        stage.run_stage(stage.Stage(), TINY, [], Fonts(), tmp_path)
 
 
 def test_logistic_regression_recovers_its_weights():

@@ -12,7 +12,7 @@ from alpr_tf.cli.reader_options import add_pattern_argument, add_reader_argument
 from alpr_tf.cli.terminal import complain, progress, table
 from alpr_tf.core.errors import AlprError
 from alpr_tf.core.plate import Plate
-from alpr_tf.families.registry import open_preset
+from alpr_tf.families.registry import open_model
 from alpr_tf.io.outputs import check_outputs
 
 
@@ -35,7 +35,7 @@ def run(args: argparse.Namespace) -> int:
         if args.report.suffix.lower() not in (".html", ".htm") or args.report.is_dir():
             raise AlprError(f"{args.report}: the report must be a file whose name ends in .html")
         check_outputs([args.report], inputs=[args.data], overwrite=args.overwrite)
-    if open_preset(args.model).architecture == "classifier":
+    if open_model(args.model).config.is_classifier:
         from alpr_tf.cli import evaluate_characters
 
         return evaluate_characters.run(args)

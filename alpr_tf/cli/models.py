@@ -4,7 +4,7 @@ import argparse
 import json
 
 from alpr_tf.cli.terminal import table
-from alpr_tf.families.registry import list_models, open_preset
+from alpr_tf.families.registry import import_installed_families, list_models, open_preset
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -12,6 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    import_installed_families()
     presets = {name: open_preset(name) for name in list_models()}
     if args.json:
         for name, preset in presets.items():

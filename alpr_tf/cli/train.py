@@ -8,7 +8,7 @@ from pathlib import Path
 
 from alpr_tf.cli.terminal import complain, no_native_logs, table
 from alpr_tf.core.presets import DEFAULT_MODEL
-from alpr_tf.families.registry import open_preset
+from alpr_tf.families.registry import is_keras_file, open_preset
 from alpr_tf.training.options import DEFAULT_MINUTES, PRECISIONS, Options
 
 
@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         dest="start",
         default=DEFAULT_MODEL,
         metavar="M",
-        help="the model to start from, by name or folder (%(default)s)",
+        help="the model to start from, by name, folder or .keras file (%(default)s)",
     )
     add("--out", type=Path, required=True, metavar="DIR", help="a new folder for the model")
     add(
@@ -52,7 +52,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     began = time.monotonic()
     options = Options(**{field.name: getattr(args, field.name) for field in fields(Options)})
-    open_preset(args.start)  # A slip is told before TensorFlow loads.
+    if not is_keras_file(args.start):
+        open_preset(args.start)  # A slip is told before TensorFlow loads.
     with no_native_logs():
         from alpr_tf.training import train
 

@@ -37,11 +37,11 @@ class Preset:
 
     @property
     def weights(self) -> Path:
-        """The weights file. Raises `PresetError` for a shipped model that has only a recipe."""
+        """The weights file. Raises `PresetError` for a named model that has only a config."""
         if not self.is_trained and self.folder.parent == SHIPPED:
             name = self.folder.name
             raise PresetError(
-                f"{name} ships without plate weights. Train it with `alpr-tf train DATA --from "
+                f"{name} comes without plate weights. Train it with `alpr-tf train DATA --from "
                 f'{name} --out DIR`, or fit create_model("{name}", pretrained=False)'
             )
         return self.folder / WEIGHTS

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from alpr_tf.core.character import Character
 from alpr_tf.data.class_folders import class_of
 from alpr_tf.data.labels import Sample
-from alpr_tf.inference.classifier import Character, CharacterClassifier
+from alpr_tf.inference.classifier import CharacterClassifier
 
 
 @dataclass(frozen=True)

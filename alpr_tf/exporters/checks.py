@@ -9,8 +9,6 @@ import numpy as np
 from alpr_tf.core.errors import AlprError
 from alpr_tf.core.geometry import iou
 from alpr_tf.core.plate import Plate
-from alpr_tf.core.presets import Preset
-from alpr_tf.exporters.photos import bare_networks
 from alpr_tf.families.base import ZooModel
 from alpr_tf.inference.classifier import CharacterClassifier
 from alpr_tf.inference.reader import PlateReader
@@ -37,21 +35,21 @@ class Check:
     `error` is the root mean square difference that is allowed, as a share of the values' own.
     """
 
-    def __init__(self, preset: Preset, model: ZooModel, error: float = FLOAT_ERROR) -> None:
+    def __init__(self, model: ZooModel, error: float = FLOAT_ERROR) -> None:
         self._model, self._error = model, error
-        self.is_classifier = preset.architecture == "classifier"
+        self.is_classifier = model.config.is_classifier
         if self.is_classifier:
             self.pictures = np.stack([_drawn(c, (36, 44), 1.5) for c in "2A5K7M"])
-            classifier = CharacterClassifier(preset.folder, runtime="keras")
+            classifier = CharacterClassifier(model)
             self._characters = list(classifier.classify_many(self.pictures))
         else:
-            texts = _TEXTS[:: 1 if preset.graphs else 2]  # VGG-16 takes seconds a picture.
+            texts = (
+                _TEXTS if model.config.graphs else _TEXTS[::2]
+            )  # VGG-16 takes seconds a picture.
             scales = np.linspace(0.8, 2.0, len(texts))
             drawn = (_drawn(text, _SIZE, scale) for text, scale in zip(texts, scales, strict=True))
             self.pictures = np.stack(list(drawn))
-            self._plates = list(
-                map(PlateReader(preset.folder, runtime="keras").read, self.pictures)
-            )
+            self._plates = list(map(PlateReader(model).read, self.pictures))
 
     @property
     def grey_pictures(self) -> list[np.ndarray]:
@@ -59,14 +57,14 @@ class Check:
 
     def networks(self, run: Callable[[str, np.ndarray], Mapping[str, np.ndarray]]) -> None:
         """`run` takes a network's name and one uint8 input. This holds even untrained models."""
-        for name, network in bare_networks(self._model).items():
+        for name, network in self._model.lite_networks().items():
             _, height, width, _ = network.input_shape
             pixels = _drawn(
                 "7" if self.is_classifier else _TEXTS[0], (width or 256, height or 128), 1
             )
             pixels = pixels[None, ..., :1].copy()
             pixels = 255 - pixels if self.is_classifier else pixels
-            wanted = network(pixels.astype(np.float32), training=False)
+            wanted = network(pixels, training=False)
             got = run(name, pixels)
             for key, values in (
                 wanted if isinstance(wanted, dict) else {"probabilities": wanted}

@@ -7,6 +7,8 @@ from alpr_tf.core.errors import AlprError
 from alpr_tf.core.presets import CONFIG, WEIGHTS
 from alpr_tf.io.outputs import check_outputs
 
+_SAVEDMODEL_ENTRIES = {"saved_model.pb", "fingerprint.pb", "variables", "assets", "assets.extra"}
+
 
 def _refuse_a_preset(folder: Path) -> None:
     if (folder / CONFIG).exists() and (folder / WEIGHTS).exists():
@@ -20,6 +22,16 @@ def check_base(base: Path) -> None:
     if (base / "saved_model.pb").exists():
         raise AlprError(f"{base} is one version; name the folder above, which holds the versions")
     _refuse_a_preset(base)
+
+
+def check_savedmodel_folder(folder: Path, overwrite: bool) -> None:
+    """Refuse to put one SavedModel in the place of anything but another."""
+    if not folder.exists():
+        return
+    if not folder.is_dir() or {entry.name for entry in folder.iterdir()} - _SAVEDMODEL_ENTRIES:
+        raise AlprError(f"{folder} holds something that is no SavedModel; choose a new folder")
+    if any(folder.iterdir()) and not overwrite:
+        raise AlprError(f"{folder} already holds a model; pass overwrite=True to replace it")
 
 
 def hidden_folder(base: Path) -> tempfile.TemporaryDirectory[str]:

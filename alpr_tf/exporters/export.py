@@ -1,18 +1,25 @@
 """`export`, which writes a model for other runtimes."""
 
 import os
-import tempfile
 from importlib.util import find_spec
 from pathlib import Path
 
 from alpr_tf.core.errors import AlprError
-from alpr_tf.core.files import atomic
+from alpr_tf.core.files import atomic, atomic_folder
 from alpr_tf.core.presets import ModelName
 from alpr_tf.exporters import FORMATS, MAX_PLATES
 from alpr_tf.exporters.checks import INT8_ERROR, Check
-from alpr_tf.exporters.destinations import check_base, hidden_folder, model_file, publish_version
-from alpr_tf.exporters.sources import as_preset, finite_model, in_float32, open_source
+from alpr_tf.exporters.destinations import (
+    check_base,
+    check_savedmodel_folder,
+    hidden_folder,
+    model_file,
+    publish_version,
+)
 from alpr_tf.families.base import ZooModel
+from alpr_tf.families.loading import float_copy
+from alpr_tf.families.registry import open_model
+from alpr_tf.layers.precision import computing_in
 
 _MOST_PLATES = 4096
 
@@ -25,6 +32,7 @@ def export(
     xla: bool = False,
     max_plates: int | None = None,
     overwrite: bool = False,
+    versioned: bool = True,
 ) -> Path:
     """Write a model that runs without this package, and return its path.
 
@@ -37,38 +45,44 @@ def export(
         format: "savedmodel", "litert" or "onnx".
         xla: Compile a SavedModel's networks with XLA, for a GPU.
         max_plates: How many plates a photo a SavedModel's outputs hold; 64 by default.
-        overwrite: Whether a LiteRT or ONNX file may be replaced. A version never is.
+        overwrite: Whether an earlier export may be replaced. A numbered version never is.
+        versioned: False writes a SavedModel into `out` itself, as `model.export` does.
     """
     _check_options(format, xla, max_plates)
     out = Path(out)
-    if format == "savedmodel":
+    if format == "savedmodel" and versioned:
         check_base(out)
+    elif format == "savedmodel":
+        check_savedmodel_folder(out, overwrite)
     elif format == "litert":
         out = model_file(out, ".tflite", ".json", overwrite)
     else:
         out = model_file(out, ".onnx", None, overwrite)
-    source = open_source(model)
-    if format != "savedmodel" and not source.config.graphs:
-        raise AlprError(f"the first paper's models export only as savedmodel, not as {format}")
-    with in_float32(), tempfile.TemporaryDirectory() as scratch:
-        preset = as_preset(source, Path(scratch, "float"))
-        copy = finite_model(preset)
+    source = open_model(model)
+    copy = float_copy(source)
+    if format not in copy.export_formats:
+        raise AlprError(
+            f"a {copy.config.architecture} model exports only as "
+            f"{' or '.join(copy.export_formats)}, not as {format}"
+        )
+    with computing_in("float32"):
         if format == "litert":
             from alpr_tf.exporters.bundle import write_litert
 
-            write_litert(preset, copy, Check(preset, copy, INT8_ERROR), out)
+            write_litert(source, copy, Check(copy, INT8_ERROR), out)
         elif format == "onnx":
             from alpr_tf.exporters.onnx import write_onnx
 
             with atomic(out) as draft:
-                write_onnx(copy, Check(preset, copy), draft)
+                write_onnx(copy, Check(copy), draft)
         else:
             from alpr_tf.exporters.savedmodel import write_savedmodel
 
-            with hidden_folder(out) as hidden:
-                draft = Path(hidden, "model")
-                write_savedmodel(copy, Check(preset, copy), draft, max_plates or MAX_PLATES, xla)
-                return publish_version(draft, out)
+            with hidden_folder(out) if versioned else atomic_folder(out) as hidden:
+                draft = Path(hidden, "model") if versioned else Path(hidden)
+                write_savedmodel(copy, Check(copy), draft, max_plates or MAX_PLATES, xla)
+                if versioned:
+                    return publish_version(draft, out)
     return out
 
 

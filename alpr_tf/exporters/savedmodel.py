@@ -13,7 +13,6 @@ from tensorflow_serving.apis.prediction_log_pb2 import PredictionLog
 
 from alpr_tf.core.plate import Plate
 from alpr_tf.exporters.checks import Check, as_plates
-from alpr_tf.exporters.photos import photo_graph
 from alpr_tf.exporters.signatures import signatures
 from alpr_tf.families.base import ZooModel
 
@@ -59,9 +58,10 @@ def served_plates(outputs: Arrays, photo: int) -> list[Plate]:
 
 def _write_graph(model: ZooModel, folder: Path, max_plates: int, xla: bool) -> None:
     archive = keras.export.ExportArchive()
-    if model.config.architecture != "spotter":  # Its weights are constants of the graph.
+    graph = model.photo_graph(xla)
+    if not graph.is_frozen:
         archive.track(model)
-    for name, (serve, inputs) in signatures(model, photo_graph(model, xla), max_plates).items():
+    for name, (serve, inputs) in signatures(model, graph, max_plates).items():
         archive.add_endpoint(name, tf.autograph.experimental.do_not_convert(serve), inputs)
     archive.write_out(str(folder), verbose=False)
 

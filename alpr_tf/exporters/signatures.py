@@ -6,8 +6,8 @@ from typing import Any
 
 import tensorflow as tf
 
-from alpr_tf.exporters.photos import PhotoGraph, Tensors, bare_networks
 from alpr_tf.families.base import ZooModel
+from alpr_tf.families.graph import PhotoGraph, Tensors
 from alpr_tf.graph_ops.decoding import decode, is_allowed_size, no_pixels, with_channels
 from alpr_tf.graph_ops.loops import rows_where
 from alpr_tf.graph_ops.texts import spell
@@ -23,7 +23,7 @@ _graph = partial(tf.function, autograph=False)
 
 def signatures(model: ZooModel, graph: PhotoGraph, max_plates: int) -> dict[str, Signature]:
     """`docs/deployment.md` describes each."""
-    is_classifier = model.config.architecture == "classifier"
+    is_classifier = model.config.is_classifier
     pixels = tf.TensorSpec((None, None, graph.channels), tf.uint8)
 
     @partial(_graph, input_signature=[pixels, tf.TensorSpec(())])
@@ -60,7 +60,7 @@ def signatures(model: ZooModel, graph: PhotoGraph, max_plates: int) -> dict[str,
             lambda image_bytes, min_confidence: serve(load, image_bytes, min_confidence),
             [_IMAGES, _THRESHOLDS],
         )
-    for name, network in bare_networks(model).items():
+    for name, network in model.lite_networks().items():
         inputs = tf.TensorSpec(network.input_shape, tf.uint8, "pixels")
         endpoints[name] = _from_uint8(graph.networks[name]), [inputs]
     return endpoints

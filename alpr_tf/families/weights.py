@@ -9,6 +9,7 @@ import numpy as np
 
 from alpr_tf.core.errors import PresetError
 from alpr_tf.core.files import atomic
+from alpr_tf.core.presets import Preset
 
 
 def named_weights(model: keras.Model, prefix: str = "") -> dict[str, Any]:
@@ -22,8 +23,19 @@ def named_weights(model: keras.Model, prefix: str = "") -> dict[str, Any]:
     return named
 
 
+def weights_of(model: keras.Model | Preset) -> dict[str, np.ndarray]:
+    if isinstance(model, Preset):
+        return read_weights(model.weights)
+    return {name: variable.numpy() for name, variable in named_weights(model).items()}
+
+
+def check_finite(arrays: dict[str, np.ndarray]) -> None:
+    if not all(np.isfinite(array).all() for array in arrays.values()):
+        raise PresetError("the model's weights hold NaN: its training diverged")
+
+
 def save_weights(model: keras.Model, file: Path) -> None:
-    arrays = {name: variable.numpy() for name, variable in named_weights(model).items()}
+    arrays: dict[str, Any] = weights_of(model)
     with atomic(file) as draft:
         np.savez_compressed(draft, **arrays)
 

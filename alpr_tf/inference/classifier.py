@@ -1,101 +1,35 @@
 """`CharacterClassifier`, the way to classify single characters from Python."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, starmap
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
-from ai_edge_litert.interpreter import Interpreter
 
+from alpr_tf.core.character import Character
 from alpr_tf.core.errors import AlprError, ImageError, PresetError
 from alpr_tf.core.parallel import ordered_map
 from alpr_tf.core.presets import ModelName, Preset
-from alpr_tf.families.characters.config import DEFAULT_CLASSIFIER, ClassifierConfig
-from alpr_tf.families.registry import open_preset
+from alpr_tf.families.characters.config import DEFAULT_CLASSIFIER
+from alpr_tf.families.characters.reading import open_classifier
+from alpr_tf.families.registry import open_model
 from alpr_tf.io.characters import SIDE, frame_all, load_character
 from alpr_tf.io.images import Source
-from alpr_tf.runtimes import RUNTIMES
+from alpr_tf.runtimes import check_runtime
+
+if TYPE_CHECKING:
+    from alpr_tf.families.base import ZooModel
 
 _JOB = 256
-
-
-@dataclass(frozen=True, slots=True)
-class Character:
-    """One picture's class, or its `error`. `source` is its path, or else its position."""
-
-    source: str | int
-    label: str | None = None
-    confidence: float = 0.0
-    error: str | None = None
-
-    def to_dict(self) -> dict[str, Any]:
-        if self.error:
-            return {"source": self.source, "error": self.error}
-        return {"source": self.source, "label": self.label, "confidence": round(self.confidence, 4)}
-
-
-class _LiteBatches:
-    """An int8 graph from frames to logits, with an interpreter for each batch size in use."""
-
-    _BATCH = 16
-
-    def __init__(self, file: Path) -> None:
-        self._idle: dict[int, list[Interpreter]] = {1: [], self._BATCH: []}
-        try:
-            self._graph = file.read_bytes()
-            self._idle[1].append(self._interpreter(1))
-        except (OSError, ValueError, RuntimeError) as error:
-            raise PresetError(f"{file}: can't load the graph ({error})") from None
-        self._input = self._idle[1][0].get_input_details()[0]["index"]
-        self._output = self._idle[1][0].get_output_details()[0]["index"]
-
-    def _interpreter(self, size: int) -> Interpreter:
-        lite = Interpreter(model_content=self._graph, num_threads=1)
-        lite.resize_tensor_input(lite.get_input_details()[0]["index"], (size, SIDE, SIDE, 1))
-        lite.allocate_tensors()
-        return lite
-
-    def _run(self, batches: np.ndarray) -> list[np.ndarray]:
-        size = batches.shape[1]
-        try:
-            lite = self._idle[size].pop()
-        except IndexError:
-            lite = self._interpreter(size)
-        outputs = []
-        for batch in batches:
-            lite.set_tensor(self._input, batch)
-            lite.invoke()
-            outputs.append(lite.get_tensor(self._output))
-        self._idle[size].append(lite)
-        return outputs
-
-    def __call__(self, frames: np.ndarray) -> np.ndarray:
-        whole, rest = np.split(frames, [len(frames) - len(frames) % self._BATCH])
-        parts = (whole.reshape(-1, self._BATCH, SIDE, SIDE, 1), rest[:, None])
-        logits = np.concatenate([out for part in parts if len(part) for out in self._run(part)])
-        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
-
-
-def _network(preset: Preset, runtime: str) -> Callable[[np.ndarray], np.ndarray]:
-    if runtime == "litert":
-        return _LiteBatches(preset.graphs["classifier"])
-    if runtime == "keras":
-        from alpr_tf.families.loading import load_model
-
-        model = load_model(preset)
-        return lambda frames: np.asarray(model(frames.astype(np.float32), training=False))
-    raise AlprError(f"the runtime must be one of {', '.join(RUNTIMES)}, not {runtime!r}")
 
 
 class CharacterClassifier:
     """Names the character in a picture of any size, colour and polarity. Threads may share it.
 
     Args:
-        model: `mlp3`, `mlp6`, `cnn4`, `cnn6`, or a folder that `save_preset` wrote.
+        model: `mlp3`, `mlp6`, `cnn4`, `cnn6`, a folder that `save_preset` wrote, a `.keras`
+            file, or a model from `create_model`. The last two run through Keras.
         threads: How many batches `classify_many` works on at once.
         runtime: "litert" runs the int8 graph and never imports TensorFlow. "keras" runs the
             float model.
@@ -103,7 +37,7 @@ class CharacterClassifier:
 
     def __init__(
         self,
-        model: ModelName = DEFAULT_CLASSIFIER,
+        model: "ModelName | ZooModel" = DEFAULT_CLASSIFIER,
         *,
         threads: int | None = None,
         runtime: str = "litert",
@@ -111,14 +45,17 @@ class CharacterClassifier:
         self.threads = 1 if threads is None else threads
         if self.threads < 1:
             raise AlprError(f"threads must be at least 1, not {threads}")
-        self.preset = open_preset(model)
-        if not isinstance(self.preset.config, ClassifierConfig):
+        check_runtime(runtime)
+        opened = open_model(model)
+        self.config = opened.config
+        self.preset = opened if isinstance(opened, Preset) else None
+        if not self.config.is_classifier:
             raise PresetError(
-                f"{model} reads whole plates; use `alpr-tf read` or PlateReader with it, "
-                f"or a character classifier such as {DEFAULT_CLASSIFIER}"
+                f"a {self.config.architecture} model reads whole plates; use `alpr-tf read` or "
+                f"PlateReader with it, or a character classifier such as {DEFAULT_CLASSIFIER}"
             )
-        self.classes: tuple[str, ...] = self.preset.config.classes
-        self._network = _network(self.preset, runtime)
+        self.classes: tuple[str, ...] = self.config.classes
+        self._network = open_classifier(opened, runtime)
 
     def classify(self, source: Source) -> Character:
         """The class of a path, encoded bytes, PIL image or RGB array.
@@ -154,7 +91,7 @@ class CharacterClassifier:
         pictures = [picture for _, picture in job if not isinstance(picture, str)]
         answers: Iterator[tuple[int, float]] = iter(())
         if pictures:
-            odds = self._network(frame_all(pictures, self.preset.config))
+            odds = self._network(frame_all(pictures, self.config))
             answers = zip(odds.argmax(axis=1).tolist(), odds.max(axis=1).tolist(), strict=True)
         results = []
         for name, picture in job:

@@ -4,20 +4,23 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from alpr_tf.core.errors import AlprError, ImageError
 from alpr_tf.core.parallel import ordered_map
 from alpr_tf.core.plate import Plate, Result
-from alpr_tf.core.presets import DEFAULT_MODEL, ModelName
-from alpr_tf.families.joint.reading import JointReading, with_protocol
-from alpr_tf.families.registry import open_preset
-from alpr_tf.families.spotter.networks import load_networks
+from alpr_tf.core.presets import DEFAULT_MODEL, ModelName, Preset
+from alpr_tf.families.reading import ReadingOptions
+from alpr_tf.families.registry import family_of, open_model
 from alpr_tf.families.spotter.reading import Spotting
 from alpr_tf.io.images import Mode, Photo, Source
 from alpr_tf.io.orientation import Orientation
-from alpr_tf.runtimes import RUNTIMES
+from alpr_tf.runtimes import check_runtime
+
+if TYPE_CHECKING:
+    from alpr_tf.families.base import ZooModel
 
 READ_AHEAD_PIXELS = 100_000_000
 _READ_AHEAD_PHOTOS = 128
@@ -35,11 +38,12 @@ class PlateReader:
     """Finds and reads licence plates. One reader is safe to share between threads.
 
     Args:
-        model: A shipped model's name, or a folder that `save_preset` wrote.
+        model: A shipped model's name, a folder that `save_preset` wrote, a `.keras` file, or a
+            model from `create_model`, which is read with the weights that it has at the time.
         threads: How many photos `read_many` works on at once. By default, one a core.
         runtime: "litert" runs int8 graphs on the CPU and never imports TensorFlow. "keras" runs
             the float model in batches, under XLA on a GPU if there is one.
-            The first paper's models always run through Keras.
+            Only `spotter`'s folders have int8 graphs; all else runs through Keras.
         patterns: Plate layouts to favour, such as "LLDDLLL": L is a letter, D a digit, A either.
         scales: For the first paper's models: the shorter sides, in pixels, at which to look.
         one_plate: For those too: keep only the best plate, preferring one of seven characters.
@@ -47,7 +51,7 @@ class PlateReader:
 
     def __init__(
         self,
-        model: ModelName = DEFAULT_MODEL,
+        model: "ModelName | ZooModel" = DEFAULT_MODEL,
         *,
         threads: int | None = None,
         runtime: str = "litert",
@@ -58,31 +62,26 @@ class PlateReader:
         self.threads = default_threads() if threads is None else threads
         if self.threads < 1:
             raise AlprError(f"threads must be at least 1, not {threads}")
-        self.preset = open_preset(model)
-        patterns = [patterns] if isinstance(patterns, str) else patterns
-        if runtime not in RUNTIMES:
-            raise AlprError(f"the runtime must be one of {', '.join(RUNTIMES)}, not {runtime!r}")
-        self._mode: Mode = "L"
-        self._batch = 1
-        self._read: Spotting | JointReading
-        if self.preset.architecture == "joint":
-            self._read = JointReading(with_protocol(self.preset, scales, one_plate), patterns)
-            self._mode = self._read.mode
-        elif self.preset.architecture != "spotter":
-            raise AlprError(f"{model} classifies single characters; use `alpr-tf classify`")
-        elif scales or one_plate:
-            raise AlprError("scales and the one-plate rule are for the first paper's models")
-        else:
-            self._read = Spotting(
-                self.preset.config, *load_networks(self.preset, runtime), patterns
+        check_runtime(runtime)
+        opened = open_model(model)
+        self.config = opened.config
+        self.preset = opened if isinstance(opened, Preset) else None
+        if self.config.is_classifier:
+            raise AlprError(
+                "this model classifies single characters; "
+                "use `alpr-tf classify` or CharacterClassifier"
             )
-            self._batch = 1 if runtime == "litert" else 16
+        patterns = [patterns] if isinstance(patterns, str) else patterns
+        options = ReadingOptions(runtime, patterns, scales, one_plate)
+        self._read = family_of(self.config).open_reading(opened, options)
+        self._mode: Mode = "RGB" if self.config.channels == 3 else "L"
+        self._batch = self._read.batch_size
 
     @property
     def spotting(self) -> Spotting:
         """`spotter`'s steps, for work that needs its doubtful candidates too."""
         if not isinstance(self._read, Spotting):
-            raise AlprError(f"this needs a spotter model, and {self.preset.folder.name} is none")
+            raise AlprError(f"this needs a spotter model, not a {self.config.architecture} model")
         return self._read
 
     def read(self, source: Source, *, rotate: int = 0, flip: str | None = None) -> list[Plate]:

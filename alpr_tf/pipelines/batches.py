@@ -13,7 +13,8 @@ import numpy as np
 
 from alpr_tf.core.errors import AlprError
 
-Batch = tuple[dict[str, np.ndarray], dict[str, np.ndarray]]
+Batch = tuple[Any, dict[str, np.ndarray]]
+"""A model's inputs, which are an array or a dict of arrays, and its targets."""
 Source = Callable[[int], Iterator[Batch]]
 """Endless batches for a seed."""
 

@@ -13,28 +13,17 @@ import numpy as np
 
 from alpr_tf.core.alphabet import PROVINCES, Alphabet
 from alpr_tf.core.resample import shrink
-from alpr_tf.data.checks import MAX_TEXT, check_samples
+from alpr_tf.data.checks import check_samples
 from alpr_tf.data.labels import Label, Sample
-from alpr_tf.pipelines.pictures import Shelf, cut_out, reduced_image, reduced_sample
+from alpr_tf.pipelines.pictures import LruCache, cut_out, reduced_image, reduced_sample
 from alpr_tf.synth.fonts import Fonts
 from alpr_tf.synth.layout import Layout
 from alpr_tf.synth.paste import backdrop
 from alpr_tf.synth.plates import Piece, PlateRenderer
 from alpr_tf.synth.signs import render_sign
 
-__all__ = [
-    "MAX_TEXT",
-    "SCENE_PIXELS",
-    "Corpus",
-    "Crop",
-    "Pool",
-    "Urn",
-    "checked_pixels",
-    "scenes_of",
-]
-
 SCENE_PIXELS = 50_000
-_LEGIBLE_WIDTH = 56
+_VISIBLE_WIDTH, _LEGIBLE_WIDTH = 32, 56
 # What one draw may cost in decoded pixels, on average.
 _SCENE_COST, _CROP_COST = 1_500_000, 300_000
 
@@ -42,7 +31,7 @@ T = TypeVar("T")
 Crop = tuple[Sample, Label]
 
 
-class Urn(Generic[T]):
+class BalancedSampler(Generic[T]):
     """Draws items so that a large set does not drown the small ones.
 
     With `fresh` below 1, the other draws repeat one of the last `memory`, which is still decoded.
@@ -76,7 +65,7 @@ class Urn(Generic[T]):
         return rng.choice(self._recent) if len(self._recent) >= 4 else self.draw(rng)
 
 
-class Pool:
+class RenderedPieces:
     """Rendered pieces, each used a few times, because rendering costs more than augmenting."""
 
     def __init__(self, render: Callable[[random.Random], Piece], fresh: float) -> None:
@@ -137,11 +126,12 @@ class Corpus:
             for plate in sample.plates:
                 width = 0 if plate.box is None else plate.box[2] - plate.box[0]
                 if is_scene and not (plate.text and width >= _LEGIBLE_WIDTH):
-                    unread += [(sample, Label(None, plate.box, plate.corners))] * bool(width >= 32)
+                    if width >= _VISIBLE_WIDTH:
+                        unread.append((sample, Label(None, plate.box, plate.corners)))
                 elif plate.text and (plate.box is not None or len(sample.plates) == 1):
                     read.append((sample, plate))
-        self._images = Shelf[np.ndarray](cache_bytes * 4 // 5, lambda image: image.nbytes)
-        self._pieces = Shelf[Piece](cache_bytes // 5, lambda piece: piece.pixels.nbytes + 1000)
+        self._images = LruCache[np.ndarray](cache_bytes * 4 // 5, lambda image: image.nbytes)
+        self._pieces = LruCache[Piece](cache_bytes // 5, lambda piece: piece.pixels.nbytes + 1000)
 
         def fresh(photos: list[Sample], fits: bool, cost: int) -> float:
             decoded = sum(map(sizes.__getitem__, photos))
@@ -149,28 +139,32 @@ class Corpus:
 
         fits = sum(min(sizes[s], 1_500_000) for s in scenes) < self._images.capacity
         reduced = [reduced_sample(sample, sizes[sample]) for sample in scenes]
-        self.scenes = Urn(reduced, [*map(_set_of, scenes)], fresh(scenes, fits, _SCENE_COST))
-        self.not_plates = Urn(empty, [*map(_set_of, empty)])
+        self.scenes = BalancedSampler(
+            reduced, [*map(_set_of, scenes)], fresh(scenes, fits, _SCENE_COST)
+        )
+        self.not_plates = BalancedSampler(empty, [*map(_set_of, empty)])
         fits = 40_000 * (len(read) + len(unread)) < self._pieces.capacity
         share = fresh([sample for sample, _ in read + unread], fits, _CROP_COST)
-        self.crops = Urn(read, [_kind_of(*crop) for crop in read], share, 1024)
-        self.unread = Urn(unread, [_set_of(s) for s, _ in unread], share, 1024)
+        self.crops = BalancedSampler(read, [_kind_of(*crop) for crop in read], share, 1024)
+        self.text_count = len(read)
+        """How many plates have a text to learn from, in all shards together."""
+        self.unread = BalancedSampler(unread, [_set_of(s) for s, _ in unread], share, 1024)
         renderer = PlateRenderer(fonts, layouts, alphabet)
-        self.plates = Pool(renderer.render, fresh=0.25)
-        self.signs = Pool(lambda rng: render_sign(renderer.fonts, rng), fresh=0.1)
+        self.plates = RenderedPieces(renderer.render, fresh=0.25)
+        self.signs = RenderedPieces(lambda rng: render_sign(renderer.fonts, rng), fresh=0.1)
 
     def keep_shard(self, worker: int, workers: int) -> None:
         """Keep one worker's part. Each kind is divided alone, so all make batches of one form."""
         if workers > 1:
-            for urn in (self.scenes, self.not_plates, self.crops, self.unread):
-                urn.keep_shard(worker, workers)
+            for sampler in (self.scenes, self.not_plates, self.crops, self.unread):
+                sampler.keep_shard(worker, workers)
 
     def preload(self) -> None:
         """Decode what fits now, so that forked workers share one copy."""
 
-        def fill(shelf: Shelf, load: Callable, items: Sequence) -> None:
+        def fill(cache: LruCache, load: Callable, items: Sequence) -> None:
             with ThreadPoolExecutor() as pool:
-                for _ in pool.map(lambda i: shelf.held > 0.9 * shelf.capacity or load(i), items):
+                for _ in pool.map(lambda i: cache.held > 0.9 * cache.capacity or load(i), items):
                     pass
 
         photos = self.scenes.items + self.not_plates.items

@@ -1,29 +1,46 @@
 """Labelled photos as `tf.data` batches for `fit`."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import count, islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import tensorflow as tf
 
 from alpr_tf.core.alphabet import Alphabet
 from alpr_tf.core.errors import AlprError, LabelError
 from alpr_tf.data.labels import Sample
-from alpr_tf.families.base import ZooModel
-from alpr_tf.families.characters.batches import character_dataset
-from alpr_tf.families.spotter.text_layouts import layouts_allowing
 from alpr_tf.pipelines.batches import Batch
 from alpr_tf.pipelines.corpus import Corpus
 from alpr_tf.pipelines.feeds import Feed
 from alpr_tf.pipelines.sources import Data, Place, read_data, split_data
 from alpr_tf.synth.fonts import Fonts
 
+if TYPE_CHECKING:
+    from alpr_tf.families.base import ZooModel
+    from alpr_tf.families.plate_model import PlateModel
+
+
+@dataclass(frozen=True)
+class DatasetOptions:
+    """`load_dataset` describes each."""
+
+    split: str = "train"
+    batch_size: int | None = None
+    fonts: Sequence[Place] = ()
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.split not in ("train", "validation"):
+            raise AlprError(f'split must be "train" or "validation", not {self.split!r}')
+        if self.batch_size is not None and self.batch_size < 1:
+            raise AlprError(f"batch_size must be at least 1, not {self.batch_size}")
+
 
 def load_dataset(
     data: Data,
-    model: ZooModel,
+    model: "ZooModel",
     split: str = "train",
     *,
     batch_size: int | None = None,
@@ -44,38 +61,29 @@ def load_dataset(
         fonts: More font files or folders for the rendered plates.
         seed: Fixes the augmentation.
     """
-    if split not in ("train", "validation"):
-        raise AlprError(f'split must be "train" or "validation", not {split!r}')
-    if batch_size is not None and batch_size < 1:
-        raise AlprError(f"batch_size must be at least 1, not {batch_size}")
-    samples = read_data(data, model.config)
-    if model.config.architecture == "classifier":
-        options: dict[str, Any] = {"batch_size": batch_size} if batch_size else {}
-        whole = character_dataset(samples, model, split, fonts=fonts, seed=seed, **options)
-        return dealt(model, whole, shard=split == "train")
-    allow_own_texts(model, samples)
-    side = split_data(samples)[split == "validation"]
-    corpus = Corpus(side, Alphabet(model.config.alphabet), Fonts(fonts))
+    options = DatasetOptions(split, batch_size, tuple(fonts), seed)
+    return model.dataset(read_data(data, model.config), options)
+
+
+def plate_dataset(model: "PlateModel", samples: Sequence[Sample], options: DatasetOptions) -> Any:
+    """`load_dataset` for a plate model, from the batches of its `feed_class`."""
+    split, seed = options.split, options.seed
+    training, validation = split_data(samples)
+    side = validation if split == "validation" else training
+    corpus = Corpus(side, Alphabet(model.config.alphabet), Fonts(options.fonts))
     check_usable(corpus, split)
-    feed = Feed(corpus, model.config, model.start, batch_size)
+    feed = model.feed_class(corpus, model.config, model.teacher(), options.batch_size)
     if split == "validation":
-        return dealt(model, as_dataset(model, feed.validation, feed.validation_steps))
+        return for_replicas(model, as_dataset(feed, feed.validation, feed.validation_steps))
     steps = math.ceil(feed.training_steps / model.replicas)
 
     def shard(worker: int, workers: int) -> tf.data.Dataset:
         corpus.keep_shard(worker, workers)
         seeds = count((seed << 20) + worker, workers)
         local = steps * model.replicas // workers
-        return as_dataset(model, lambda: islice(feed.training(next(seeds)), local), local)
+        return as_dataset(feed, lambda: islice(feed.training(next(seeds)), local), local)
 
     return distributed(model, shard)
-
-
-def allow_own_texts(model: ZooModel, samples: Iterable[Sample]) -> None:
-    """Drop the model's layouts for each script whose labels don't all fit them."""
-    if layouts := getattr(model.config, "layouts", ()):
-        texts = (plate.text for sample in samples for plate in sample.plates if plate.text)
-        model.config = replace(model.config, layouts=layouts_allowing(layouts, texts))
 
 
 def check_usable(corpus: Corpus, split: str) -> None:
@@ -84,25 +92,19 @@ def check_usable(corpus: Corpus, split: str) -> None:
 
 
 def as_dataset(
-    model: ZooModel, batches: Callable[[], Iterator[Batch]], steps: int | None = None
+    feed: Feed, batches: Callable[[], Iterator[Batch]], steps: int | None = None
 ) -> tf.data.Dataset:
-    """NumPy batches, made ahead in another thread. The first paper's photos vary in size."""
-    inputs, _ = first = next(batches(), None) or ({}, {})
-    if not inputs:
+    """NumPy batches, made ahead in another thread."""
+    first = next(batches(), None)
+    if first is None:
         raise LabelError("this model learns from whole photos with boxes, and the set has none")
-    signature = tf.nest.map_structure(
-        lambda array: tf.TensorSpec((None, *array.shape[1:]), array.dtype), first
-    )
-    if model.config.architecture == "joint":
-        channels = inputs["photos"].shape[-1]
-        signature[0]["photos"] = tf.TensorSpec((None, None, None, channels), tf.uint8)
-    dataset = tf.data.Dataset.from_generator(batches, output_signature=signature)
+    dataset = tf.data.Dataset.from_generator(batches, output_signature=feed.signature(first))
     if steps:
         dataset = dataset.apply(tf.data.experimental.assert_cardinality(steps))
     return dataset.prefetch(8)
 
 
-def distributed(model: ZooModel, shard: Callable[[int, int], tf.data.Dataset]) -> Any:
+def distributed(model: "ZooModel", shard: Callable[[int, int], tf.data.Dataset]) -> Any:
     """Whole batches for each replica, from `shard(worker, workers)`.
 
     Keras would cut each batch up, which photos beside another number of crops don't allow.
@@ -114,8 +116,8 @@ def distributed(model: ZooModel, shard: Callable[[int, int], tf.data.Dataset]) -
     )
 
 
-def dealt(model: ZooModel, dataset: tf.data.Dataset, shard: bool = False) -> Any:
-    """A data set's batches for the replicas: with `shard` dealt out, or else all for each."""
+def for_replicas(model: "ZooModel", dataset: tf.data.Dataset, shard: bool = False) -> Any:
+    """A data set's batches for the replicas: with `shard` divided, or else all for each."""
     if model.replicas == 1:
         return dataset
 

@@ -24,7 +24,7 @@ _SURROUNDINGS = (0.3, 0.8)
 T = TypeVar("T")
 
 
-class Shelf(Generic[T]):
+class LruCache(Generic[T]):
     """Keeps the pictures that were used last, up to a number of bytes."""
 
     def __init__(self, capacity: int, size: Callable[[T], int]) -> None:

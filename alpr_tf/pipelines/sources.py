@@ -16,7 +16,7 @@ _SHARES = (labels.VALIDATION_SHARE, 0.15, 0.2, 0.3, 0.5, 0.7, 0.9)
 
 def read_data(data: Data, config: ModelConfig) -> list[Sample]:
     """The samples of a path, or of several paths and samples. A classifier takes class folders."""
-    read = read_class_folders if config.architecture == "classifier" else labels.read_labels
+    read = read_class_folders if config.is_classifier else labels.read_labels
     items = [data] if isinstance(data, str | os.PathLike) else data
     return [s for item in items for s in ([item] if isinstance(item, Sample) else read(item))]
 

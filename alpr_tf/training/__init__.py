@@ -1,1 +1,1 @@
-"""Recipes, callbacks, calibration and saving."""
+"""`train` with its clock and workers, and `save_preset`."""

@@ -8,13 +8,10 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-import keras
 import numpy as np
 import tensorflow as tf
 
 from alpr_tf.core.errors import AlprError
-
-POLICIES = {"float32": "float32", "bfloat16": "mixed_bfloat16", "float16": "mixed_float16"}
 
 
 class Cluster:
@@ -34,7 +31,9 @@ class Cluster:
             jobs = resolver.cluster_spec().as_dict()
             chiefs = len(jobs.get("chief", ()))
             self.workers = max(1, chiefs + len(jobs.get("worker", ())))
-            self.worker = (resolver.task_id or 0) + chiefs * (resolver.task_type == "worker")
+            self.worker = resolver.task_id or 0
+            if resolver.task_type == "worker":
+                self.worker += chiefs
         self._graphs: dict[tuple[int, ...], Any] = {}
 
     @property
@@ -125,14 +124,3 @@ def best_precision(cpu_bfloat16: bool) -> str:
     cpu = Path("/proc/cpuinfo")
     is_able = cpu_bfloat16 and cpu.exists() and b"avx512_bf16" in cpu.read_bytes()
     return "bfloat16" if is_able else "float32"
-
-
-@contextmanager
-def computing_in(precision: str) -> Iterator[None]:
-    """Models built inside compute in `precision`. Their weights stay float32."""
-    policy = keras.config.dtype_policy()
-    keras.config.set_dtype_policy(POLICIES[precision])
-    try:
-        yield
-    finally:
-        keras.config.set_dtype_policy(policy)

@@ -1,36 +1,39 @@
 """`train`: from labelled photos and a start to a scored preset, within a number of minutes."""
 
+import json
 import sys
 import time
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import keras
 
-from alpr_tf.core.presets import SHIPPED, ModelName, Preset
+from alpr_tf.core.presets import CONFIG, SHIPPED, ModelName, Preset
 from alpr_tf.data.labels import Sample
 from alpr_tf.families.base import ZooModel
-from alpr_tf.families.registry import open_preset
+from alpr_tf.families.folders import temporary_preset, write_preset
+from alpr_tf.families.registry import open_model, open_preset
+from alpr_tf.layers.precision import computing_in
 from alpr_tf.pipelines.sources import Data, Place, read_data
+from alpr_tf.training.character_task import CharacterTask
 from alpr_tf.training.clock import CHECKPOINT, Clock
-from alpr_tf.training.cluster import Cluster, best_precision, computing_in
+from alpr_tf.training.cluster import Cluster, best_precision
 from alpr_tf.training.history import draw_curves, read_history
 from alpr_tf.training.monitor import InputWait, Logbook, Progress, Validation
 from alpr_tf.training.options import DEFAULT_MINUTES, Options, Outcome, Scores, is_worse
-from alpr_tf.training.saving import write_preset
-from alpr_tf.training.tasks import Task, task_for, until
+from alpr_tf.training.plate_task import PlateTask
+from alpr_tf.training.task import Task, until
 from alpr_tf.training.workspace import Workspace
 
 _STEPS_PER_EPOCH, _WARM_UP = 25, 30
 _SCORING_SHARE, _CALIBRATION_SHARE = 0.02, 0.015
 _GLANCE_SECONDS, _EXIT_SECONDS = 0.5, 4
-_LEAST_SCORED = {"spotter": 100, "joint": 8, "classifier": 1000}
-# The time to convert, in times that building the model and its first step took. Training both
-# halves of `spotter` slows that step as much as it slows converting.
-_CONVERSION = {"reader": 3.9, "detector": 2.2, "classifier": 3.0, "none": 0.8}
+_SAVING_COST = 0.8  # As `TrainingDefaults.conversion_cost`, for a model with nothing to convert.
+_SCORING_MARGIN = 1.3
 
 
 def train(
@@ -53,7 +56,7 @@ def train(
 
     Args:
         data: A labelled set, or a list of sets or samples. A classifier takes one folder a class.
-        start: The model to start from: a name or a folder.
+        start: The model to start from: a name, a folder or a `.keras` file.
         out: A new or empty folder. If training makes the model worse, it gets the start.
         minutes: The time for everything: checking, training, int8 conversion and scoring.
         seed: Fixes new weights and the augmentation.
@@ -80,7 +83,11 @@ def run(
     verbose: bool = True,
 ) -> Outcome:
     """`train`, whose minutes began at `began` by `time.monotonic`."""
-    preset = open_preset(start)
+    opened = open_model(start)
+    if isinstance(opened, Preset):
+        preset = opened
+    else:
+        preset = temporary_preset(partial(write_preset, opened))
     samples = read_data(data, preset.config)
     workspace, cluster = Workspace(out, _settings(preset, samples, options)), Cluster()
     with cluster.watching():
@@ -89,7 +96,8 @@ def run(
         if recipe and verbose:
             _say(f"{out} holds this run already, and it has ended")
         if not recipe:
-            task = task_for(preset, samples, options)
+            task_class = CharacterTask if preset.config.is_classifier else PlateTask
+            task = task_class(preset, samples, options)
             recipe = _Run(task, workspace, cluster, began, verbose and cluster.is_chief)(callbacks)
     fields = ("photos", "before", "after", "kept_start", "steps")
     return Outcome(out, **{name: recipe[name] for name in fields})
@@ -103,12 +111,22 @@ def _settings(start: Preset, samples: list[Sample], options: Options) -> dict[st
         labels = zlib.crc32(ascii((sample.image.name, plates)).encode(), labels)
     weights = start.weights.read_bytes() if start.is_trained else b""
     return {
-        "start": zlib.crc32(weights + ascii(start.config).encode()),
+        "start": zlib.crc32(weights + _stored_config(start).encode()),
         "data": labels,
         "seed": options.seed,
         "batch size": options.batch_size,
         "learning rate": options.learning_rate,
     }
+
+
+def _stored_config(start: Preset) -> str:
+    """The config's `repr`, without the fields that were added after its folder was written."""
+    values = asdict(start.config)
+    if (file := start.folder / CONFIG).is_file():
+        stored = json.loads(file.read_text("utf-8-sig"))["config"]
+        values = {name: value for name, value in values.items() if name in stored}
+    fields = ", ".join(f"{name}={value!a}" for name, value in values.items())
+    return f"{type(start.config).__name__}({fields})"
 
 
 def _say(message: str) -> None:
@@ -165,7 +183,7 @@ class _Run:
     def _model(self) -> ZooModel:
         options, precision = self.task.options, self.task.options.precision
         if precision == "auto":
-            precision = best_precision(cpu_bfloat16=self.task.start.architecture == "spotter")
+            precision = best_precision(self.task.model_class.training_defaults.cpu_bfloat16)
         keras.utils.set_random_seed(options.seed)
         with self.cluster.strategy.scope(), computing_in(precision):
             model = self.task.model()
@@ -176,7 +194,7 @@ class _Run:
 
     def _score(self, preset: Preset, seconds: float) -> tuple[int, Scores]:
         """On as many validation photos as the seconds allow."""
-        least = _LEAST_SCORED[preset.architecture]
+        least = self.task.model_class.training_defaults.least_scored
         return self.task.score(preset, until(seconds, self.task.validation, least))
 
     def _score_start(self) -> None:
@@ -188,7 +206,8 @@ class _Run:
             each = (time.monotonic() - began) / photos
             affordable = int(_SCORING_SHARE * self._seconds / each)
             self._photos = min(max(photos, affordable), len(self.task.validation))
-            self._scoring = each * self._photos * (1 + (self._photos > photos))
+            models_to_score = 2 if self._photos > photos else 1
+            self._scoring = each * self._photos * models_to_score
             shown = ", ".join(f"{name} {value:.1f}" for name, value in scores.items())
             self._say(f"before, on {photos} photos: {shown}")
 
@@ -196,12 +215,17 @@ class _Run:
         """The seconds that `_finish` will take, judged by this machine's pace so far."""
         if not self.cluster.is_chief:
             return 0.0
-        graphs = [
-            g for g in model.config.graphs if g == "classifier" or getattr(model, g).trainable
-        ]
-        converting = max(_CONVERSION[g] for g in graphs or ["none"]) * (self._building + first_step)
+        costs = model.training_defaults.conversion_cost
+        trained = [name for name, network in model.lite_networks().items() if network.trainable]
+        cost = max((costs[name] for name in trained), default=_SAVING_COST)
+        converting = cost * (self._building + first_step)
         scoring = self._scoring if self._before else first_step + _SCORING_SHARE * self._seconds
-        return converting + 1.3 * scoring + _CALIBRATION_SHARE * self._seconds + _EXIT_SECONDS
+        return (
+            converting
+            + _SCORING_MARGIN * scoring
+            + _CALIBRATION_SHARE * self._seconds
+            + _EXIT_SECONDS
+        )
 
     def _compare(self, trained: Preset) -> tuple[int, Scores | None, Scores]:
         """A number of photos, and the start's and the trained model's scores on them."""
@@ -222,9 +246,12 @@ class _Run:
         own: Sequence[keras.callbacks.Callback],
     ) -> None:
         callbacks = [clock, InputWait()]
-        callbacks += [Validation(clock, validation)] * (validation is not None)
-        callbacks += [Logbook(clock, self.workspace.logs)] * self.cluster.is_chief
-        callbacks += [Progress(clock)] * self.verbose
+        if validation is not None:
+            callbacks.append(Validation(clock, validation))
+        if self.cluster.is_chief:
+            callbacks.append(Logbook(clock, self.workspace.logs))
+        if self.verbose:
+            callbacks.append(Progress(clock))
         model.fit(
             training,
             epochs=sys.maxsize,

@@ -1,9 +1,8 @@
 """Class folders and rendered characters as `tf.data` batches for a classifier's `fit`."""
 
 import math
-import os
 import random
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import count
 
 import cv2
@@ -11,16 +10,17 @@ import numpy as np
 import tensorflow as tf
 
 from alpr_tf.core.alphabet import BACKGROUND
-from alpr_tf.core.errors import AlprError, ImageError, LabelError
-from alpr_tf.data.class_folders import class_of, read_class_folders, split_classes
+from alpr_tf.core.errors import ImageError, LabelError
+from alpr_tf.data.class_folders import class_of, split_classes
 from alpr_tf.data.labels import Sample
-from alpr_tf.families.base import ZooModel
 from alpr_tf.families.characters.config import ClassifierConfig
 from alpr_tf.io.characters import SIDE, frame_all, load_character
+from alpr_tf.pipelines.dataset import DatasetOptions
 from alpr_tf.synth.camera import photograph
 from alpr_tf.synth.characters import CharacterRenderer, can_render
 from alpr_tf.synth.fonts import Fonts
 
+_BATCH_SIZE = 128
 _BACKGROUND_SHARE = 0.15
 
 Batch = tuple[np.ndarray, np.ndarray]
@@ -28,31 +28,21 @@ Batch = tuple[np.ndarray, np.ndarray]
 
 
 def character_dataset(
-    data: str | os.PathLike[str] | Sequence[Sample],
-    model: ZooModel,
-    split: str = "train",
-    *,
-    batch_size: int = 128,
-    fonts: Iterable[str | os.PathLike[str]] = (),
-    seed: int = 0,
+    everything: Sequence[Sample], config: ClassifierConfig, options: DatasetOptions
 ) -> tf.data.Dataset:
     """Batches of framed pictures and one-hot classes, from a folder with one sub-folder a class.
 
     "validation" is a tenth of each class, unchanged. "train" is the rest, augmented anew in each
     epoch. As many rendered characters join it, so that classes with few pictures aren't forgotten.
     """
-    if split not in ("train", "validation"):
-        raise AlprError(f'split must be "train" or "validation", not {split!r}')
-    if batch_size < 1:
-        raise AlprError(f"batch_size must be at least 1, not {batch_size}")
-    config = model.config
-    everything = read_class_folders(data) if isinstance(data, str | os.PathLike) else data
+    split, batch_size = options.split, options.batch_size or _BATCH_SIZE
     if unknown := {class_of(s, config.classes) for s in everything} - {*config.classes}:
         raise LabelError(
             f"the model has no class {', '.join(sorted(unknown))}; "
             "name all its classes with create_model(..., classes=[...])"
         )
-    samples = split_classes(everything)[split == "validation"]
+    training, validation = split_classes(everything)
+    samples = validation if split == "validation" else training
     if not samples:
         raise LabelError(f"the {split} split is empty; a class needs two pictures or more")
     pictures = load_pictures(samples)
@@ -60,9 +50,9 @@ def character_dataset(
     if split == "validation":
         dataset = tf.data.Dataset.from_tensor_slices((frame_all(pictures, config), numbers))
         return for_fit(dataset.batch(batch_size), config)
-    renderer, epochs = CharacterRenderer(Fonts(fonts)), count(seed << 20)
-    rendered = len(samples) * any(can_render(c) for c in config.classes if c != BACKGROUND)
-    total = len(samples) + rendered
+    renderer, epochs = CharacterRenderer(Fonts(options.fonts)), count(options.seed << 20)
+    can_render_some = any(can_render(c) for c in config.classes if c != BACKGROUND)
+    total = 2 * len(samples) if can_render_some else len(samples)
 
     def epoch() -> Iterator[Batch]:
         rng = random.Random(next(epochs))

@@ -15,6 +15,7 @@ class ClassifierConfig(ModelConfig):
 
     architecture = "classifier"
     graphs = ("classifier",)
+    is_classifier = True
 
     classes: tuple[str, ...] = MALAYSIAN_CLASSES
     blocks: tuple[tuple[int, ...], ...] = ((32, 32), (64, 64))

@@ -21,10 +21,11 @@ from alpr_tf.core.geometry import (
     side_lengths,
 )
 from alpr_tf.core.resample import warp
+from alpr_tf.data.checks import MAX_TEXT
 from alpr_tf.data.labels import Label, Sample
 from alpr_tf.families.joint.config import BUCKET, JointConfig
 from alpr_tf.pipelines.batches import Batch
-from alpr_tf.pipelines.corpus import MAX_TEXT, Corpus
+from alpr_tf.pipelines.corpus import Corpus
 from alpr_tf.pipelines.pictures import reduced_image
 from alpr_tf.synth.camera import photograph
 from alpr_tf.synth.paste import backdrop, footprint, outline_of, paste, random_pose
@@ -34,6 +35,7 @@ _PLATES_A_WINDOW = 5
 _WIDTHS = (44, 230, 105)  # The least, the most and the commonest, in pixels.
 _SIDES = (240, 720)  # The shorter side of the photo that a window shows part of.
 _SMALLEST, _LEGIBLE = 20, 52
+_FAIR_VIEW, _WHOLE_VIEW = 0.9, 0.97  # The shares of a plate in view, to find it and to read it.
 _PLACES_TRIED = 24
 _CROP_JITTER = (-0.02, 0.1)
 
@@ -49,11 +51,10 @@ class _Photo:
         box, frame = enclosing_box(outline), np.array([0, 0, *self.pixels.shape[1::-1]])
         visible, width = intersection(box, frame) / area(box), box[2] - box[0]
         if visible > 0:
-            fair = visible > 0.9 and width >= _SMALLEST
-            legible = fair and visible > 0.97 and width >= _LEGIBLE
-            self.plates.append(
-                (box, Target.BOX if fair else Target.IGNORED, (text or "") * bool(legible))
-            )
+            is_fair = visible > _FAIR_VIEW and width >= _SMALLEST
+            is_legible = visible > _WHOLE_VIEW and width >= _LEGIBLE
+            target = Target.BOX if is_fair else Target.IGNORED
+            self.plates.append((box, target, text if text and is_legible else ""))
             self.taken.append(box)
 
 
@@ -116,9 +117,8 @@ def _collate(
         pixels[i, : shapes[i, 0], : shapes[i, 1]] = np.atleast_3d(photo.pixels)
         for j, (box, target, text) in enumerate(sorted(photo.plates, key=lambda p: p[1])[:places]):
             boxes[i, j], targets[i, j] = box, target
-            texts[i, j] = corpus.alphabet.encode(
-                text * (not corpus.alphabet.unknown(text)), MAX_TEXT
-            )
+            if not corpus.alphabet.unknown(text):
+                texts[i, j] = corpus.alphabet.encode(text, MAX_TEXT)
     slack = np.reshape(
         [rng.uniform(*_CROP_JITTER) if rng else 0.04 for _ in boxes.flat], boxes.shape
     )

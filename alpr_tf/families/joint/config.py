@@ -59,3 +59,7 @@ class JointConfig(ModelConfig):
     def channels(self) -> int:
         """ImageNet weights expect colour. The slim backbone sees grey, as `spotter` does."""
         return 3 if self.backbone == "vgg16" else 1
+
+    @property
+    def reads_text(self) -> bool:
+        return self.recognition != "none"

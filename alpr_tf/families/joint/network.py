@@ -1,6 +1,5 @@
 """Li, Wang and Shen's network, which finds and reads plates in one pass, and its two baselines."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -9,16 +8,21 @@ import numpy as np
 from keras import ops
 
 from alpr_tf.core.alphabet import BLANK, Alphabet
-from alpr_tf.families.base import ZooModel
+from alpr_tf.core.presets import ModelName
+from alpr_tf.families.base import register_model
+from alpr_tf.families.graph import PhotoGraph, compiled
 from alpr_tf.families.joint.backbones import (
     CRNN_SIZE,
     build_backbone,
     build_crnn,
     freeze_early_layers,
+    load_imagenet,
 )
 from alpr_tf.families.joint.config import STRIDE, JointConfig
+from alpr_tf.families.joint.feed import JointFeed
 from alpr_tf.families.joint.optimizer import PaperAdam
 from alpr_tf.families.joint.scales import read_at_scales
+from alpr_tf.families.plate_model import PlateModel
 from alpr_tf.layers.anchors import (
     NEGATIVE,
     POSITIVE,
@@ -38,8 +42,8 @@ from alpr_tf.layers.resample import BoxCrop, PadToMultiple, Regroup
 _COARSEST_STRIDE = 16
 
 
-@keras.saving.register_keras_serializable("alpr_tf")
-class Joint(ZooModel):
+@register_model
+class Joint(PlateModel):
     """Finds and reads plates in photos `(B, H, W, channels)` with values 0 to 255, unscaled.
 
     Its outputs are padded to K = `max_plates`: `score (B, K)`, `box (B, K, 4)` in pixels and, but
@@ -50,8 +54,9 @@ class Joint(ZooModel):
     """
 
     config_class = JointConfig
+    feed_class = JointFeed
 
-    def __init__(self, config: JointConfig | None = None, name: str = "joint", **options: Any):
+    def __init__(self, config: JointConfig | None = None, **options: Any) -> None:
         config = config or JointConfig()
         parts = _Parts(config)
         photos = keras.Input((None, None, config.channels), name="photos")
@@ -69,21 +74,25 @@ class Joint(ZooModel):
         elif config.recognition == "crnn":
             crops = Regroup(config.max_plates, name="regroup")(parts.crnn(parts.crop(photos, view)))
             outputs["text"] = parts.recognition(crops)
-        super().__init__(photos, outputs, name=name, **options)
+        super().__init__(config, photos, outputs, **options)
         freeze_early_layers(parts.backbone)
-        self.input_spec = None
-        self.config, self.parts = config, parts
+        self.parts = parts
         self.sampler = AnchorSampler(
             config.anchor_samples, config.positive_iou, config.negative_iou
         )
         self.merging, self.ctc = ProposalMerging(config.jitter), CTCLoss()
         names = ["rpn_loss", "plate_loss", "box_loss"]
-        names += ["text_loss", "plate_accuracy"] * ("text" in outputs)
+        if config.reads_text:
+            names += ["text_loss", "plate_accuracy"]
         self.trackers = {name: keras.metrics.Mean(name=name) for name in names}
 
     @property
     def class_layer(self) -> Any:
-        return None if self.config.recognition == "none" else self.parts.recognition.layers[-1]
+        return self.parts.recognition.layers[-1] if self.config.reads_text else None
+
+    def load_backbone(self, source: ModelName | None) -> None:
+        if self.config.backbone == "vgg16":
+            load_imagenet(self.parts.backbone, source)
 
     def compile_default(self, pretrained: bool) -> None:
         if self.config.backbone == "vgg16":
@@ -117,7 +126,7 @@ class Joint(ZooModel):
                 parts.crop(inputs["photos"], inputs["crop_boxes"]), training=training
             )
             regions = ops.reshape(crops, (-1, places, *crops.shape[1:]))
-        if self.config.recognition != "none":
+        if self.config.reads_text:
             out["text"] = parts.recognition(regions[:, :places], training=training)
         return out
 
@@ -152,13 +161,11 @@ class Joint(ZooModel):
         """
         return read_at_scales(partial(self.__call__, training=False), pixels, self.config)
 
-    def photo_reader(self) -> Callable[[np.ndarray], dict[str, np.ndarray]]:
-        """`read_photo` from and to NumPy, as one graph for every size."""
-        import tensorflow as tf
-
-        pixels = tf.TensorSpec((None, None, self.config.channels), tf.uint8)
-        graph = tf.function(self.read_photo, autograph=False).get_concrete_function(pixels)
-        return lambda photo: {k: v.numpy() for k, v in graph(tf.constant(photo)).items()}
+    def photo_graph(self, xla: bool = False) -> PhotoGraph:
+        """XLA gets the backbone alone, since what follows has no fixed shapes."""
+        if xla:
+            self.parts.backbone.call = compiled(self.parts.backbone.call, xla)
+        return super().photo_graph()
 
 
 class _Parts:

@@ -19,8 +19,9 @@ from alpr_tf.core.geometry import (
     with_margin,
 )
 from alpr_tf.core.resample import CROP_MARGIN, CROP_SIZE, crop_plate, shrink, stretch, warp
+from alpr_tf.data.checks import MAX_TEXT
 from alpr_tf.data.labels import Label
-from alpr_tf.pipelines.corpus import MAX_TEXT, Corpus
+from alpr_tf.pipelines.corpus import Corpus
 from alpr_tf.synth import hiding
 from alpr_tf.synth.camera import bend, chip, glare, photograph
 from alpr_tf.synth.paste import outline_of, random_pose

@@ -1,6 +1,6 @@
 """Batches for fine-tuning: the user's plates, and rendered ones that the starting model teaches.
 
-Without the lessons, a model that learns one region forgets the others.
+Without the teacher, a model that learns one region forgets the others.
 """
 
 import random
@@ -18,7 +18,8 @@ from alpr_tf.pipelines.batches import Batch
 from alpr_tf.pipelines.corpus import Corpus
 from alpr_tf.runtimes import LiteNetwork
 
-_KEPT_LESSONS, _FRESH_LESSONS = 2048, 0.5
+# The teacher's crops are used again, since rendering and reading one is slow.
+_LEAST_KEPT, _MOST_KEPT, _FRESH_SHARE = 256, 2048, 0.5
 
 
 class Teacher:
@@ -36,8 +37,8 @@ class Teacher:
         if "part" in reading:  # The teacher's doubt, like its text, stands in for the label's.
             example = example | {"part": _chance(reading["part"][0]), "has_part": 1.0}
         return unlabelled(example) | {
-            "lesson": logits.astype(np.float32),
-            "has_lesson": 1.0,
+            "teacher_logits": logits.astype(np.float32),
+            "has_teacher": 1.0,
             "is_plate": _chance(reading["plate"][0]),
             "crop_corners": UNIT + reading["corners"].reshape(4, 2),
             "has_corners": 1.0,
@@ -51,21 +52,23 @@ def _chance(logit: float) -> float:
 def fine_tuning_batches(
     corpus: Corpus, start: Preset, photos: int, crops: int, seed: int
 ) -> Iterator[Batch]:
-    """Endless batches in which half of the crops are lessons. With no texts, there are no crops."""
+    """Endless batches in which the teacher labels half of the crops. With no texts, no crops."""
     rng, teacher = random.Random(seed), Teacher(start, corpus.alphabet.characters)
-    lessons: list[Example] = []
+    recent: list[Example] = []
 
-    def lesson() -> Example:
-        if len(lessons) >= 256 and rng.random() > _FRESH_LESSONS:
-            return rng.choice(lessons)
-        lessons.append(teacher.crop(rendered_crop(corpus, rng)))
-        del lessons[:-_KEPT_LESSONS]
-        return lessons[-1]
+    def taught_crop() -> Example:
+        if len(recent) >= _LEAST_KEPT and rng.random() > _FRESH_SHARE:
+            return rng.choice(recent)
+        recent.append(teacher.crop(rendered_crop(corpus, rng)))
+        del recent[:-_MOST_KEPT]
+        return recent[-1]
 
-    no_lesson: Example = {"lesson": np.zeros_like(lesson()["lesson"]), "has_lesson": 0.0}
-    crops *= bool(corpus.crops)
+    no_logits = np.zeros_like(taught_crop()["teacher_logits"])
+    no_teacher: Example = {"teacher_logits": no_logits, "has_teacher": 0.0}
+    if not corpus.crops:
+        crops = 0
     while True:
-        taught = [lesson() for _ in range(crops // 2)]
-        own = [own_crop(corpus, rng) | no_lesson for _ in range(crops - len(taught))]
+        taught = [taught_crop() for _ in range(crops // 2)]
+        own = [own_crop(corpus, rng) | no_teacher for _ in range(crops - len(taught))]
         inputs, targets = collate([random_scene(corpus, rng) for _ in range(photos)], own + taught)
         yield inputs | {"fine_tuning": np.ones(photos or crops, np.float32)}, targets

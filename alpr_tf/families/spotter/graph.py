@@ -1,4 +1,4 @@
-"""The twin of `families.spotter.reading` for graphs: the same steps and rules, on tensors."""
+"""The twin of `reading.Spotting` for graphs: the same steps and rules, on tensors."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple

@@ -5,16 +5,25 @@ from typing import Any
 from keras import ops
 
 from alpr_tf.core.alphabet import BLANK
-from alpr_tf.core.cells import Target, cell_centres, cell_corners, cell_sizes
+from alpr_tf.core.cells import STRIDE, Target, cell_centres, cell_corners, cell_sizes
 from alpr_tf.core.geometry import UNIT, enclosing_box, iou
 from alpr_tf.layers.ctc import starts_of, two_row_ctc_loss
 from alpr_tf.layers.fusion import flatten_cells
 from alpr_tf.layers.losses import softened, weighted_mean
 
 UNTAUGHT = -1e3
-"""The logit, in a lesson, of a character that the teacher lacks."""
+"""The teacher's logit for a character that it lacks."""
 _TEMPERATURE, _MARGIN = 2.0, 6.0
-_PART_WEIGHT, _GAP_WEIGHT = 2.0, 1.0
+_PLATE_WEIGHT, _CROP_CORNER_WEIGHT, _PART_WEIGHT, _GAP_WEIGHT = 2.0, 15.0, 2.0, 1.0
+
+# A plate's core reaches this share of each side from its centre, within these limits in pixels.
+_CORE_SHARE, _CORE_PIXELS = 0.22, (6.0, 18.0)
+_NEAR, _NOWHERE = 1.5, 1e3  # In cores. Cells that are near learn corners, and others "no plate".
+_IGNORED_REACH = 0.6  # From an ignored plate's centre, in its sides.
+_EMPHASIS = (1.5, 0.75)  # Across and down: a slip sideways loses a character.
+_BOX_WEIGHT, _WEAK_WEIGHT = 0.7, 0.1  # For a box label: its bounds; and its corners and twist.
+_SIZE_WEIGHT, _WORST_ERROR = 0.1, 10.0
+_IOU_BONUS, _LEAST_QUALITY = 0.15, 0.3  # A positive cell's wanted score, from its IoU.
 
 
 def _plate_axes(outlines: Any) -> tuple[Any, Any, Any]:
@@ -33,6 +42,10 @@ def _along(steps: Any, across: Any, down: Any) -> Any:
     return ops.stack([cross(steps, down), cross(across, steps)], axis=-1) / size
 
 
+def _core(sides: Any) -> Any:
+    return ops.clip(_CORE_SHARE * sides, *_CORE_PIXELS)
+
+
 def detector_losses(cells: dict[str, Any], outlines: Any, targets: Any) -> tuple[Any, Any]:
     """The score loss and the corner loss, for outlines `(B, P, 4, 2)` and `Target`s `(B, P)`.
 
@@ -49,37 +62,42 @@ def detector_losses(cells: dict[str, Any], outlines: Any, targets: Any) -> tuple
     sides = ops.stack([ops.norm(across, axis=-1), ops.norm(down, axis=-1)], axis=-1)
     steps = centres[None, :, None] - middle  # (B, cells, P, 2)
     away = ops.abs(_along(steps, across, down))
-    distance = ops.max(away * sides / ops.clip(0.22 * sides, 6.0, 18.0), axis=-1)
-    distance = ops.where(targets[:, None] == int(Target.NONE), 1e3, distance)
-    ignored = ops.logical_and(targets[:, None] == int(Target.IGNORED), ops.max(away, axis=-1) < 0.6)
+    distance = ops.max(away * sides / _core(sides), axis=-1)
+    distance = ops.where(targets[:, None] == int(Target.NONE), _NOWHERE, distance)
+    ignored = ops.logical_and(
+        targets[:, None] == int(Target.IGNORED), ops.max(away, axis=-1) < _IGNORED_REACH
+    )
     nearest, distance = ops.argmin(distance, axis=-1), ops.min(distance, axis=-1)
     target = ops.take_along_axis(targets, nearest, axis=1)
     outline = ops.take_along_axis(outlines, nearest[..., None, None], axis=1)
     exact = target == int(Target.CORNERS)
     taught = ops.logical_or(exact, target == int(Target.BOX))
     positive = ops.logical_and(taught, distance < 1)
-    negative = ops.logical_and(distance >= 1.5, ops.logical_not(ops.any(ignored, axis=-1)))
+    negative = ops.logical_and(distance >= _NEAR, ops.logical_not(ops.any(ignored, axis=-1)))
 
     middle, across, down = (v[..., None, :] for v in _plate_axes(outline))
     corners = cell_corners(centres[None], log_sizes, offsets, ops)
     guess, truth = (_along(c - middle, across, down) for c in (corners, outline))
-    emphasis = ops.convert_to_tensor([1.5, 0.75])  # A slip sideways loses a character.
+    emphasis = ops.convert_to_tensor(_EMPHASIS)
     corner_error = ops.mean(ops.abs(guess - truth) * emphasis, axis=(-2, -1))
     guess_box, true_box = enclosing_box(guess, ops), enclosing_box(truth, ops)
     box_error = ops.mean(ops.abs(guess_box - true_box) * ops.tile(emphasis, (2,)), axis=-1)
     twist = ops.mean(
         ops.abs(ops.sum(ops.multiply(guess, (2 * UNIT - 1).prod(1)[:, None]), axis=-2)), axis=-1
     )
-    error = ops.where(exact, corner_error, 0.7 * box_error + 0.1 * corner_error + 0.1 * twist)
+    loose_error = _BOX_WEIGHT * box_error + _WEAK_WEIGHT * (corner_error + twist)
+    error = ops.where(exact, corner_error, loose_error)
     box = enclosing_box(outline, ops)
     size_error = ops.log(cell_sizes(log_sizes, ops) / (box[..., 2:] - box[..., :2]))
-    error = error + 0.1 * ops.mean(ops.abs(size_error), axis=-1)
+    error = error + _SIZE_WEIGHT * ops.mean(ops.abs(size_error), axis=-1)
     # Large plates own more cells. Even that out, so that small ones count as much.
-    share = 8.0 / ops.clip(0.22 * ops.norm(across[..., 0, :], axis=-1), 6.0, 18.0)
-    near = ops.where(ops.logical_and(taught, distance < 1.5), share, 0.0)
-    corner_loss = weighted_mean(ops.minimum(error, 10.0), near)
+    share = STRIDE / _core(ops.norm(across[..., 0, :], axis=-1))
+    near = ops.where(ops.logical_and(taught, distance < _NEAR), share, 0.0)
+    corner_loss = weighted_mean(ops.minimum(error, _WORST_ERROR), near)
 
-    quality = ops.stop_gradient(ops.clip(0.15 + iou(guess_box, true_box, ops), 0.3, 1.0))
+    quality = ops.stop_gradient(
+        ops.clip(_IOU_BONUS + iou(guess_box, true_box, ops), _LEAST_QUALITY, 1.0)
+    )
     wanted = ops.where(positive, quality, 0.0)
     focal = ops.binary_crossentropy(wanted, logits[..., 0], from_logits=True) * ops.square(
         wanted - ops.sigmoid(logits[..., 0])
@@ -98,7 +116,9 @@ def reader_losses(
     plate = ops.binary_crossentropy(truth["is_plate"], reading["plate"][:, 0], from_logits=True)
     moved = ops.reshape(reading["corners"], (-1, 4, 2)) - ops.subtract(truth["crop_corners"], UNIT)
     corners = weighted_mean(ops.mean(ops.abs(moved), axis=(1, 2)), truth["has_corners"])
-    return weighted_mean(text, has_text), 2 * ops.mean(plate) + 15 * corners
+    return weighted_mean(text, has_text), _PLATE_WEIGHT * ops.mean(
+        plate
+    ) + _CROP_CORNER_WEIGHT * corners
 
 
 def part_loss(reading: dict[str, Any], truth: dict[str, Any]) -> Any:
@@ -117,13 +137,13 @@ def gap_loss(reading: dict[str, Any], truth: dict[str, Any], is_right: Any) -> A
     return _GAP_WEIGHT * weighted_mean(loss, ops.cast(starts, "float32") * known[:, None])
 
 
-def lesson_loss(logits: Any, lesson: Any, has_lesson: Any) -> Any:
+def distillation_loss(logits: Any, teacher_logits: Any, has_teacher: Any) -> Any:
     """How far CTC logits `(N, T, C)` have moved from a teacher's: their softened divergence.
 
     Characters that the teacher lacks must lose by a margin. Without one, Cyrillic letters turn up
     on real plates in place of the Latin ones that look the same.
     """
-    logits = logits + _MARGIN * ops.cast(lesson <= UNTAUGHT, "float32")
-    student, teacher = (ops.log_softmax(x / _TEMPERATURE) for x in (logits, lesson))
+    logits = logits + _MARGIN * ops.cast(teacher_logits <= UNTAUGHT, "float32")
+    student, teacher = (ops.log_softmax(x / _TEMPERATURE) for x in (logits, teacher_logits))
     divergence = ops.sum(ops.exp(teacher) * (teacher - student), axis=(1, 2))
-    return _TEMPERATURE * weighted_mean(divergence, has_lesson)
+    return _TEMPERATURE * weighted_mean(divergence, has_teacher)

@@ -42,20 +42,49 @@ class Spotting:
         detector: Network,
         reader: Network,
         patterns: Sequence[str] = (),
+        batch_size: int = 1,
     ) -> None:
+        self.batch_size = batch_size
         self.config, self.detector, self.reader = config, detector, reader
         self._alphabet = Alphabet(config.alphabet)
         self._patterns = Patterns(patterns, self._alphabet)
         self._layouts = text_layouts(config.layouts, config.alphabet)
 
     def __call__(self, images: Sequence[np.ndarray]) -> list[list[Plate]]:
-        photos = map(self.choose, self.candidates(images))
-        return [[self.plate(c) for c in chosen if self.is_legible(c)] for chosen in photos]
+        return [self._plates(found) for found in self.candidates(images)]
+
+    def decode(self, predictions: Outputs, images: Sequence[np.ndarray]) -> list[list[Plate]]:
+        """The plates of the Keras model's outputs, which stand for the search and a first look."""
+        photos = []
+        for i, image in enumerate(images):
+            rows = {name: values[i] for name, values in predictions.items() if name != "overflow"}
+            scores, corners = self._worth_reading(
+                rows["score"], rows["corners"] * image.shape[::-1]
+            )
+            found = []
+            for k in np.flatnonzero(scores):  # The rows are in falling order of score.
+                reading = {name: values[k] for name, values in rows.items()}
+                reading["corners"] = reading["shifts"]
+                view = corners[k].astype(np.float32)
+                look = Look(reading, view, self._alphabet, self._layouts)
+                found.append(Candidate(image, view, float(scores[k]), looks=[look]))
+                found[-1].weigh()
+            photos.append(found)
+        self._look_further(images, photos)
+        return [self._plates(found) for found in photos]
+
+    def _plates(self, found: list[Candidate]) -> list[Plate]:
+        return [self.plate(c) for c in self.choose(found) if self.is_legible(c)]
 
     def candidates(self, images: Sequence[np.ndarray]) -> list[list[Candidate]]:
         """Everything in each photo that was worth reading."""
         photos = self.propose(images)
         self.look([(c, c.corners) for found in photos for c in found])
+        self._look_further(images, photos)
+        return photos
+
+    def _look_further(self, images: Sequence[np.ndarray], photos: list[list[Candidate]]) -> None:
+        """Add each image that may be a crop, centre the crops, and read unsure ones again."""
         wholes = []
         for image, found in zip(images, photos, strict=True):
             if self._may_be_a_crop(image, found):
@@ -78,7 +107,6 @@ class Spotting:
         self.look([(c, c.outline) for c in unsure])
         torn = [c for c in unsure if c.looks[0].text != c.looks[1].text]
         self.look([(c, with_margin(c.looks[0].corners, rules.THIRD_MARGIN)) for c in torn])
-        return photos
 
     def propose(self, images: Sequence[np.ndarray]) -> list[list[Candidate]]:
         """Where the detector sees plates. It searches some photos twice, the second time larger."""

@@ -1,1 +1,1 @@
-"""Training How and Sahari's classifiers: the paper's way, and the shipped models' way."""
+"""Callbacks for fitting How and Sahari's classifiers."""
