@@ -11,12 +11,15 @@ from plate_sets import write_characters, write_set
 
 from alpr_tf.families.registry import open_preset
 
+HOSTS = ("127.0.0.1", "127.0.0.2")
+
 
 def run_workers(*arguments):
     """Two processes on loopback. Returns their exit statuses and what they wrote to stderr."""
     with ExitStack() as stack:
-        sockets = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in arguments]
-        cluster = {"worker": [f"127.0.0.1:{s.getsockname()[1]}" for s in sockets]}
+        sockets = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in HOSTS]
+        ports = [s.getsockname()[1] for s in sockets]
+    cluster = {"worker": [f"{host}:{port}" for host, port in zip(HOSTS, ports, strict=True)]}
     plain = {name: value for name, value in os.environ.items() if "proxy" not in name.lower()}
     workers, logs = [], []
     try:
@@ -33,7 +36,7 @@ def run_workers(*arguments):
             worker.kill()
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="kills with a signal")
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux keeps a worker to its address")
 def test_two_workers_share_the_data_and_resume_after_one_is_killed(tmp_path):
     data = write_set(tmp_path / "set", whole=False)
     chief, other = ((data, tmp_path / name, tmp_path / f"{name}.json") for name in ("out", "other"))
@@ -46,6 +49,7 @@ def test_two_workers_share_the_data_and_resume_after_one_is_killed(tmp_path):
     assert statuses == [0, 0], logs
     first, second = (json.loads(own[2].read_text()) for own in (chief, other))
     assert first["steps"] == second["steps"] and first["steps"][0] in (3, 4)
+    assert (first["answers_at"], second["answers_at"]) == (["127.0.0.1"], ["127.0.0.2"])
     assert first["weights"] == second["weights"]
     held = open_preset(tmp_path / "out").recipe["photos"]
     assert min(len(first["photos"]), len(second["photos"])) > held + 4

@@ -6,6 +6,7 @@ Without a folder of characters to `fit` on afterwards, it is killed at its last 
 import json
 import os
 import signal
+import socket
 import sys
 import zlib
 from pathlib import Path
@@ -23,6 +24,15 @@ notes, seen, piece = {}, set(), Corpus.piece
 
 def digest(model):
     return zlib.crc32(b"".join(array.tobytes() for array in values(model)))
+
+
+def answers(host):
+    """Whether this worker's own port takes a connection at a loopback address."""
+    config = json.loads(os.environ["TF_CONFIG"])
+    named, port = config["cluster"]["worker"][config["task"]["index"]].split(":")
+    with socket.socket() as probe:
+        probe.settimeout(60 if host == named else 0.3)
+        return probe.connect_ex((host, int(port))) == 0
 
 
 def noting(corpus, crop):
@@ -51,4 +61,5 @@ train, val = (
 )
 history = model.fit(train, validation_data=val, epochs=2, shuffle=False, verbose=0).history
 notes.update(fit=digest(model), history=history)
+notes["answers_at"] = list(filter(answers, ("127.0.0.1", "127.0.0.2", "127.0.0.3")))
 Path(report).write_text(json.dumps(notes))

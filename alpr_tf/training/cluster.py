@@ -12,6 +12,7 @@ import numpy as np
 import tensorflow as tf
 
 from alpr_tf.core.errors import AlprError
+from alpr_tf.training.workers import multi_worker_strategy
 
 
 class Cluster:
@@ -100,7 +101,9 @@ def _strategy() -> Any:
     """One for the process, since the collectives of two strategies collide."""
     if os.environ.get("TF_CONFIG"):
         try:
-            return tf.distribute.MultiWorkerMirroredStrategy()
+            return multi_worker_strategy()
+        except AlprError:
+            raise
         except (ValueError, TypeError, KeyError, AttributeError) as error:
             raise AlprError(f"TF_CONFIG does not describe a cluster: {error}") from None
     if len(tf.config.get_visible_devices("GPU")) < 2:
