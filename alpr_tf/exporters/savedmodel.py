@@ -9,11 +9,11 @@ import cv2
 import keras
 import numpy as np
 import tensorflow as tf
-from tensorflow_serving.apis.prediction_log_pb2 import PredictionLog
 
 from alpr_tf.core.plate import Plate
 from alpr_tf.exporters.checks import Check, as_plates
 from alpr_tf.exporters.signatures import signatures
+from alpr_tf.exporters.warmup import warmup_record
 from alpr_tf.families.base import ZooModel
 
 WARMUP = Path("assets.extra", "tf_serving_warmup_requests")
@@ -71,11 +71,7 @@ def _write_warmup(folder: Path, requests: Mapping[str, Arrays]) -> None:
     (folder / WARMUP).parent.mkdir()
     with tf.io.TFRecordWriter(str(folder / WARMUP)) as writer:
         for signature, inputs in requests.items():
-            log = PredictionLog()
-            log.predict_log.request.model_spec.signature_name = signature
-            for name, values in inputs.items():
-                log.predict_log.request.inputs[name].CopyFrom(tf.make_tensor_proto(values))
-            writer.write(log.SerializeToString())
+            writer.write(warmup_record(signature, inputs))
 
 
 class Served:
