@@ -6,6 +6,8 @@ Names load on first use, so that reading photos never imports TensorFlow.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from alpr_tf.core.extras import explain_missing_packages
+
 if TYPE_CHECKING:
     from alpr_tf.core.character import Character
     from alpr_tf.core.errors import AlprError, ImageError, LabelError, PresetError, VideoError
@@ -25,7 +27,7 @@ if TYPE_CHECKING:
     from alpr_tf.video.tracking import track
     from alpr_tf.watch.lists import WatchList
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "AlprError",
     "Character",
@@ -85,3 +87,6 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return [*__all__, "__version__"]
+
+
+explain_missing_packages()

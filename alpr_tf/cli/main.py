@@ -11,6 +11,7 @@ from typing import NoReturn
 
 from alpr_tf import __version__
 from alpr_tf.core.errors import AlprError
+from alpr_tf.core.extras import NotInstalledError
 from alpr_tf.io.urls import without_secrets
 
 _WRONG_USAGE, _INTERRUPTED, _CLOSED_PIPE = 2, 130, 141
@@ -38,9 +39,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes at exit.
         return _CLOSED_PIPE
-    except (AlprError, OSError) as error:
+    except (AlprError, NotInstalledError, OSError) as error:
         print(f"alpr-tf: {error}", file=sys.stderr)
-        return _WRONG_USAGE if isinstance(error, AlprError) else 1
+        return _WRONG_USAGE if isinstance(error, AlprError | NotInstalledError) else 1
 
 
 def _parser() -> argparse.ArgumentParser:

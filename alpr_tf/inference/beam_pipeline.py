@@ -22,7 +22,7 @@ try:
 
     from alpr_tf.inference.beam import ReadPlates
 except ModuleNotFoundError as error:
-    raise SystemExit(f"{error}; the pipeline needs: pip install 'alpr-tf[beam]'") from None
+    raise SystemExit(str(error)) from None
 
 _NUMBERS = pa.list_(pa.float64())
 _PLATE = {"text": pa.string(), "confidence": pa.float64(), "box": _NUMBERS}

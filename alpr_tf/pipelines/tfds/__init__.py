@@ -1,12 +1,5 @@
 """Builders for TensorFlow Datasets. Importing this package lets `tfds.load` find them by name."""
 
-from importlib.util import find_spec
-
-if not find_spec("tensorflow_datasets"):
-    raise ModuleNotFoundError(
-        "the builders need TensorFlow Datasets: install alpr-tf[tfds]", name="tensorflow_datasets"
-    )
-
 from alpr_tf.pipelines.tfds.characters import Chars74k, SyntheticCharacters
 from alpr_tf.pipelines.tfds.plates import Aolp, Ccpd, Openalpr, PkuData, SyntheticPlates
 from alpr_tf.pipelines.tfds.unpacking import unpack
