@@ -29,24 +29,20 @@ def main() -> None:
         if not (args.out / name / WEIGHTS).exists():
             train(name, args)
     samples = [sample for data in args.score for sample in read_labels(data)]
-    rows, scores = [["model", "end to end", "detection only", "recall", "precision", "CPU ms"]], {}
+    rows, scores = [["model", "end to end", "recall", "detection only", "precision", "CPU ms"]], {}
     for name in _MODELS:
         reader = PlateReader(args.out / name, scales=[open_preset(name).config.train_side])
         start = time.process_time()
         s = scores[name] = evaluate(reader, samples)["all"]
         spent = 1000 * (time.process_time() - start) / len(samples)
         reading = None if name == "detector_small" else s.end_to_end
-        values = (reading, s.detection_only, s.recall, s.precision, spent)
+        values = (reading, s.recall, s.detection_only, s.precision, spent)
         rows.append([name, *("-" if value is None else f"{value:.1f}" for value in values)])
     print(table(rows))
     joint, two_stage, detector = (scores[name] for name in _MODELS)
     for question, ours, theirs in (
         ("Does joint training beat two stages?", joint.end_to_end, two_stage.end_to_end),
-        (
-            "Does the recognition loss help detection?",
-            joint.detection_only,
-            detector.detection_only,
-        ),
+        ("Does the recognition loss help recall?", joint.recall, detector.recall),
     ):
         gain = (ours or 0) - (theirs or 0)
         print(f"{question} {'Yes' if gain > 0 else 'No'}: {gain:+.1f} points.")

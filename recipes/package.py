@@ -55,7 +55,8 @@ def main() -> None:
     print("held out:", evaluate(reader, validation)["all"])
     for data in args.score:
         values = asdict(evaluate(reader, read_labels(data))["all"])
-        scores[data.name] = {key: round(values[key], 1) for key in ("recall", "exact", "folded")}
+        keys = ("recall", "exact", "folded", "detection_only")
+        scores[data.name] = {key: round(values[key], 1) for key in keys if values[key] is not None}
     replace(preset, scores=scores).write_config()
     print(preset.config, scores)
 

@@ -23,7 +23,9 @@ def run(args: argparse.Namespace) -> int:
     rows = [["MODEL", "WHAT", "READ RIGHT (%)"]]
     for name, preset in presets.items():
         shares = {data: s.get("folded", s.get("accuracy")) for data, s in preset.scores.items()}
-        scores = ", ".join(f"{data} {share:.1f}" for data, share in shares.items())
+        scores = ", ".join(
+            f"{data} {share:.1f}" for data, share in shares.items() if share is not None
+        )
         rows.append([name, preset.description, scores if preset.is_trained else "no weights"])
     print(table(rows))
     return 0
