@@ -124,8 +124,8 @@ def test_csv_keeps_its_columns_in_place(capsys):
     out = printed(capsys, "csv", "01 23", watch=WatchList(listed("0123,=Ann")))
     assert out.splitlines() == [
         "source,text,confidence,x1,y1,x2,y2,error,watch_match,watch_plate,watch_note,"
-        "formatted,watch_lists,watch_ban,page",
-        "a.jpg,0123,0.99,0,0,9,9,,exact,0123,'=Ann,01 23,list,false,",
+        "formatted,watch_lists,watch_ban,page,partial",
+        "a.jpg,0123,0.99,0,0,9,9,,exact,0123,'=Ann,01 23,list,false,,false",
     ]
 
 

@@ -89,6 +89,8 @@ class Printer:
             row = {"formatted": row.get("text", "")} | row
             if self._format != "table":
                 row |= _watch_cells(row.get("watch"))
+                if "text" in row:
+                    row["partial"] = _true_or_false(row.get("partial", False))
                 cells = {name: row.get(name, "") for name in self.csv_columns}
                 say(_csv_line(cells, self._format == "spreadsheet"))
             elif "error" not in row:
@@ -114,10 +116,14 @@ class Printer:
         say("  ".join(cells).rstrip())
 
 
+def _true_or_false(flag: bool) -> str:
+    return "true" if flag else "false"
+
+
 def _watch_cells(match: Row | None) -> Row:
     if not match:
         return {}
-    cells = match | {"lists": "; ".join(match["lists"]), "ban": "true" if match["ban"] else "false"}
+    cells = match | {"lists": "; ".join(match["lists"]), "ban": _true_or_false(match["ban"])}
     return {f"watch_{key}": value for key, value in cells.items()}
 
 
@@ -129,7 +135,7 @@ def _shown(value: Any) -> str:
 
 class PhotoPrinter(Printer):
     csv_columns = ("source", "text", "confidence", "x1", "y1", "x2", "y2", "error")
-    last_csv_columns = ("page",)
+    last_csv_columns = ("page", "partial")
     table_columns = {"plate": 16, "confidence": 10, "box": 19, "source": 0}  # noqa: RUF012
 
     def print(self, result: Result) -> None:
@@ -146,6 +152,7 @@ class EventPrinter(Printer):
         *("text", "confidence", "first_seen", "last_seen", "frames", "others"),
         *("id", "first_seen_utc", "last_seen_utc", "snapshot"),
     )
+    last_csv_columns = ("partial",)
     table_columns = {"plate": 16, "confidence": 10, "from": 19, "to": 19, "others": 0}  # noqa: RUF012
 
     def print(self, event: Row) -> None:

@@ -18,7 +18,7 @@ _ENTRIES_AT_ONCE = 10_000
 
 
 class Reading(Protocol):
-    """A `Plate` or an `Event`. Its `formatted` and `partial` count too, where it has them."""
+    """A `Plate` or an `Event`."""
 
     @property
     def text(self) -> str: ...
@@ -26,6 +26,10 @@ class Reading(Protocol):
     def confidence(self) -> float: ...
     @property
     def hinted(self) -> bool: ...
+    @property
+    def formatted(self) -> str: ...
+    @property
+    def partial(self) -> bool: ...
 
 
 @dataclass(frozen=True)
@@ -170,15 +174,13 @@ def best_match(reading: Reading, lists: Iterable[PlateList]) -> Match | None:
 
 
 def _is_sure(reading: Reading) -> bool:
-    is_whole = not getattr(reading, "partial", False)
-    return reading.confidence >= SURE and is_whole and not reading.hinted
+    return reading.confidence >= SURE and not reading.partial and not reading.hinted
 
 
 def _compare(reading: Reading, entry: Entry, plates: PlateList) -> _Candidate:
-    formatted = getattr(reading, "formatted", reading.text)
-    read = normalise(formatted)
+    read = normalise(reading.formatted)
     sure, possible = spellings(entry.typed)
-    if without_marks(entry.typed) in (reading.text, formatted):  # Copied from our output.
+    if without_marks(entry.typed) in (reading.text, reading.formatted):  # Copied from our output.
         sure = (*sure, normalise(entry.typed))
     read_key = _key(read)
     distance, _, spelling = min(
