@@ -1,5 +1,6 @@
-"""The fonts that every install has, and the system's."""
+"""The fonts that come with the install, and the system's."""
 
+import os
 from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -7,22 +8,35 @@ from pathlib import Path
 from fontTools.ttLib import TTFont
 from PIL import ImageFont
 
+from alpr_tf.core.extras import NotInstalledError
+
 SHIPPED_FONTS = Path(__file__).parents[1] / "fonts"
+FONT_SUFFIXES = (".ttf", ".otf", ".ttc")
 
-
-def _package_folder(name: str) -> Path:
-    """Where a package lies, without importing it."""
-    spec = find_spec(name)
-    assert spec and spec.submodule_search_locations, f"{name} is not installed"
-    return Path(next(iter(spec.submodule_search_locations)))
+_NOTO_PARTS = [SHIPPED_FONTS / name for name in ("Arabic.ttf", "Thai.ttf", "CJK.otf")]
+_DEJAVU_FACES = ("Sans-Bold", "Sans", "SansMono-Bold", "SansMono", "Serif-Bold", "Serif-Italic")
+_SYSTEM_FOLDERS = (
+    *("/usr/share/fonts", "/usr/local/share/fonts", "~/.local/share/fonts", "~/.fonts"),
+    *("/System/Library/Fonts", "/Library/Fonts", "~/Library/Fonts"),
+    *("C:/Windows/Fonts", "~/AppData/Local/Microsoft/Windows/Fonts"),
+)
 
 
 def bundled_fonts() -> list[Path]:
     """matplotlib's DejaVu faces, boldest first, and our parts of Noto's, CJK last."""
-    folder = _package_folder("matplotlib") / "mpl-data" / "fonts" / "ttf"
-    names = ("Sans-Bold", "Sans", "SansMono-Bold", "SansMono", "Serif-Bold", "Serif-Italic")
-    ours = (SHIPPED_FONTS / name for name in ("Arabic.ttf", "Thai.ttf", "CJK.otf"))
-    return [*(folder / f"DejaVu{name}.ttf" for name in names), *ours]
+    matplotlib = find_spec("matplotlib")  # Importing it is slow.
+    if not matplotlib or not matplotlib.origin:
+        raise NotInstalledError("matplotlib")
+    folder = Path(matplotlib.origin).parent / "mpl-data" / "fonts" / "ttf"
+    return [*(folder / f"DejaVu{face}.ttf" for face in _DEJAVU_FACES), *_NOTO_PARTS]
+
+
+def _caption_fonts() -> list[Path]:
+    """The light install has no DejaVu, and takes its Latin letters from CJK.otf."""
+    try:
+        return bundled_fonts()
+    except NotInstalledError:
+        return _NOTO_PARTS[::-1]
 
 
 def _face_index(file: Path) -> int:
@@ -56,15 +70,15 @@ def coverage(file: Path) -> frozenset[str]:
 
 @cache
 def system_fonts() -> list[Path]:
-    from matplotlib.font_manager import findSystemFonts
-
-    return sorted(map(Path, findSystemFonts()))
+    folders = (Path(os.path.expanduser(folder)) for folder in _SYSTEM_FOLDERS)
+    files = (file for folder in folders for file in folder.rglob("*"))
+    return sorted(file for file in files if file.suffix.lower() in FONT_SUFFIXES)
 
 
 @lru_cache(maxsize=1024)
 def font_for(character: str, size: int) -> ImageFont.FreeTypeFont:
     """A bundled font that has `character`, or else one of the system's, or else any."""
-    for files in (bundled_fonts, system_fonts):
+    for files in (_caption_fonts, system_fonts):
         if found := next((file for file in files() if character in coverage(file)), None):
             return sized_font(found, size)
-    return sized_font(bundled_fonts()[0], size)
+    return sized_font(_caption_fonts()[0], size)

@@ -13,7 +13,7 @@ from PIL import Image, ImageDraw
 
 from alpr_tf.core.errors import AlprError
 from alpr_tf.core.scripts import MARKED_LETTERS
-from alpr_tf.io.fonts import bundled_fonts, font_characters, sized_font
+from alpr_tf.io.fonts import FONT_SUFFIXES, bundled_fonts, font_characters, sized_font
 from alpr_tf.synth.camera import bend
 from alpr_tf.synth.strokes import StrokeFace, with_mark
 
@@ -25,7 +25,6 @@ VARIANTS = 12
 
 _GLYPH_HEIGHT = 56
 _STROKE_FACES = 500
-_SUFFIXES = (".ttf", ".otf", ".ttc")
 
 
 _font = cache(sized_font)
@@ -105,7 +104,7 @@ def font_files(paths: Iterable[str | os.PathLike[str]]) -> list[Path]:
     files = []
     for path in map(Path, paths):
         found = [path] if path.is_file() else sorted(path.rglob("[!.]*"))
-        found = [file for file in found if file.suffix.lower() in _SUFFIXES]
+        found = [file for file in found if file.suffix.lower() in FONT_SUFFIXES]
         if not found:
             raise AlprError(f"{path}: no font file here")
         files += found
