@@ -123,3 +123,20 @@ def test_export_writes_the_whole_savedmodel_at_its_path(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["served"]
     with pytest.raises(alpr_tf.AlprError, match="no SavedModel"):
         model.export(tmp_path)
+
+
+def test_open_files_and_tensors_are_photos(reader, car, tmp_path):
+    car.save(path := tmp_path / "car.png")
+    wanted, pixels = reader.read(path), tf.constant(np.asarray(car))
+    with path.open("rb") as file:
+        for source in (file, file, pixels, tf.io.read_file(str(path))):
+            assert reader.read(source) == wanted != []
+        for sources in (file, [file], pixels[None], tf.constant([path.read_bytes()])):
+            assert [result.plates for result in reader.read_many(sources)] == [wanted]
+        assert len(list(alpr_tf.CharacterClassifier().classify_many(file))) == 1
+    with pytest.raises(alpr_tf.AlprError, match="call read"):
+        reader.read_many(pixels)
+    with path.open() as text:
+        for call in (reader.read, reader.read_many):
+            with pytest.raises(alpr_tf.AlprError, match="open as text"):
+                call(text)

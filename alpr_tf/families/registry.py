@@ -16,7 +16,7 @@ from alpr_tf.families.joint.config import JointConfig
 from alpr_tf.families.joint.reading import open_joint_reading
 from alpr_tf.families.reading import KerasReading, Reading, ReadingOptions
 from alpr_tf.families.spotter.config import SpotterConfig
-from alpr_tf.families.spotter.networks import open_spotting
+from alpr_tf.families.spotter.runtime import open_spotting
 
 if TYPE_CHECKING:
     from alpr_tf.families.base import ZooModel

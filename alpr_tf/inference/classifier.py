@@ -15,7 +15,7 @@ from alpr_tf.families.characters.config import DEFAULT_CLASSIFIER
 from alpr_tf.families.characters.reading import open_classifier
 from alpr_tf.families.registry import open_model
 from alpr_tf.io.characters import SIDE, frame_all, load_character
-from alpr_tf.io.images import Source
+from alpr_tf.io.sources import Source, several
 from alpr_tf.runtimes import check_runtime
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ class CharacterClassifier:
         self._network = open_classifier(opened, runtime)
 
     def classify(self, source: Source) -> Character:
-        """The class of a path, encoded bytes, PIL image or RGB array.
+        """The class of a path, encoded bytes, open file, PIL image, or RGB array or tensor.
 
         Raises `ImageError` if it can't be decoded.
         """
@@ -73,10 +73,7 @@ class CharacterClassifier:
 
         `sources` may be endless: it is drawn on 256 pictures at a time.
         """
-        one_array = isinstance(sources, np.ndarray) and sources.ndim != 4
-        if one_array or isinstance(sources, str | bytes) or not isinstance(sources, Iterable):
-            raise AlprError("classify_many takes several pictures; for one, call classify")
-        loaded = starmap(_loaded, enumerate(sources))
+        loaded = starmap(_loaded, enumerate(several(sources, "classify")))
         jobs = iter(lambda: list(islice(loaded, _JOB)), [])
         done = ordered_map(self._run, jobs, self.threads, len, _JOB * (self.threads + 1))
         return chain.from_iterable(done)

@@ -6,8 +6,6 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from alpr_tf.core.errors import AlprError, ImageError
 from alpr_tf.core.parallel import ordered_map
 from alpr_tf.core.plate import Plate, Result
@@ -15,8 +13,9 @@ from alpr_tf.core.presets import DEFAULT_MODEL, ModelName, Preset
 from alpr_tf.families.reading import ReadingOptions
 from alpr_tf.families.registry import family_of, open_model
 from alpr_tf.families.spotter.reading import Spotting
-from alpr_tf.io.images import Mode, Photo, Source
+from alpr_tf.io.images import Mode, Photo
 from alpr_tf.io.orientation import Orientation
+from alpr_tf.io.sources import Source, several
 from alpr_tf.runtimes import check_runtime
 
 if TYPE_CHECKING:
@@ -85,8 +84,9 @@ class PlateReader:
         return self._read
 
     def read(self, source: Source, *, rotate: int = 0, flip: str | None = None) -> list[Plate]:
-        """The plates of a path, encoded bytes, PIL image or RGB array, most confident first.
+        """The plates of one photo, most confident first.
 
+        It may be a path, encoded bytes, an open file, a PIL image, or an RGB array or tensor.
         The photo is first turned clockwise by `rotate` (0, 90, 180 or 270), and then mirrored by
         `flip` ("horizontal" or "vertical"). Positions refer to the picture that this gives.
         A TIFF file gives the plates of all its pages, page by page.
@@ -108,11 +108,11 @@ class PlateReader:
         `sources` may be endless: it is drawn on only a little ahead of the results.
         `rotate` and `flip` are as for `read`.
         """
-        one_array = isinstance(sources, np.ndarray) and sources.ndim != 4
-        if one_array or isinstance(sources, str | bytes) or not isinstance(sources, Iterable):
-            raise AlprError("read_many takes several photos; for one, call read")
         most = min(4 * self.threads, _READ_AHEAD_PHOTOS // self._batch)
-        run, jobs = partial(self._run, Orientation(rotate, flip)), self._jobs(sources)
+        run, jobs = (
+            partial(self._run, Orientation(rotate, flip)),
+            self._jobs(several(sources, "read")),
+        )
         done = ordered_map(run, jobs, self.threads, _pixels, READ_AHEAD_PIXELS, most)
         return (result for results in done for result in results)
 

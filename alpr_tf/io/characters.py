@@ -12,7 +12,8 @@ from typing import Any, Protocol
 import cv2
 import numpy as np
 
-from alpr_tf.io.images import Source, load_image
+from alpr_tf.io.images import load_image
+from alpr_tf.io.sources import Source
 
 SIDE = 28
 MAX_SIDE = 448

@@ -20,8 +20,8 @@ from alpr_tf.core.errors import ImageError
 from alpr_tf.core.files import atomic
 from alpr_tf.io.cut_jpeg import with_its_end
 from alpr_tf.io.orientation import EXIF_ORIENTATIONS, Orientation
+from alpr_tf.io.sources import Source, unwrapped
 
-Source = str | os.PathLike[str] | bytes | Image.Image | np.ndarray
 Mode = Literal["L", "RGB"]
 
 MAX_PIXELS = 100_000_000
@@ -65,7 +65,7 @@ class Photo:
     def __init__(self, source: Source) -> None:
         self._file: BinaryIO | None = None
         try:
-            self._image = image = self._open(source)
+            self._image = image = self._open(unwrapped(source))
             width, height = image.shape[1::-1] if isinstance(image, np.ndarray) else image.size
             _check_size(width, height)
             self._pages = self._find_pages()
@@ -108,7 +108,8 @@ class Photo:
             self._file = open(source, "rb")  # noqa: SIM115
         else:
             raise ImageError(
-                f"expected a path, bytes, a PIL image or an array, not {type(source).__name__}"
+                "expected a path, bytes, an open file, a PIL image, an array or a tensor, "
+                f"not {type(source).__name__}"
             )
         head = self._file.read(_HEAD)
         if not head:
@@ -194,7 +195,7 @@ class Photo:
 
 
 def load_image(source: Source, mode: Mode = "L") -> np.ndarray:
-    """Decode a path, bytes, a PIL image or an RGB array. Raises `ImageError` with the reason."""
+    """Decode any `Source`. Raises `ImageError` with the reason."""
     return Photo(source).decode(mode)
 
 

@@ -11,6 +11,7 @@ from alpr_tf.core.cells import Target
 from alpr_tf.core.geometry import iou
 
 POSITIVE, NEGATIVE, UNUSED = 1, 0, -1
+_LEAST_SCORE = 0.003  # So that a place with no score is drawn now and then.
 _NEVER = -1e9
 _MOST_GROWTH = 4.0
 _TIED = 0.9999  # Anchors that all contain a plate tie, but for rounding.
@@ -46,10 +47,10 @@ def pick(values: Any, index: Any) -> Any:
     return ops.take(ops.reshape(values, (-1, *values.shape[2:])), first + index, axis=0)
 
 
-def lottery(like: Any, seed: Any, scores: Any = None) -> Any:
+def random_priorities(like: Any, seed: Any, scores: Any = None) -> Any:
     """Priorities whose largest are a random sample: uniform, or in proportion to `scores`."""
     noise = keras.random.uniform(ops.shape(like), 1e-6, 1.0, "float32", seed)
-    return noise if scores is None else ops.log(noise) / (ops.stop_gradient(scores) + 0.003)
+    return noise if scores is None else ops.log(noise) / (ops.stop_gradient(scores) + _LEAST_SCORE)
 
 
 def draw(priorities: Any, allowed: Any, count: int) -> tuple[Any, Any]:
@@ -120,8 +121,10 @@ class AnchorSampler(BoxLayer):
         negative = ops.logical_and(apart, ops.logical_not(positive))
 
         half = self.samples // 2
-        first, are_positive = draw(lottery(positive, self.seeds), positive, half)
-        second, are_negative = draw(lottery(negative, self.seeds, scores), negative, self.samples)
+        first, are_positive = draw(random_priorities(positive, self.seeds), positive, half)
+        second, are_negative = draw(
+            random_priorities(negative, self.seeds, scores), negative, self.samples
+        )
         exists = ops.concatenate([are_positive, are_negative], axis=1)
         order = -ops.cast(ops.arange(half + self.samples), "float32")
         place, used = draw(order[None], exists, self.samples)

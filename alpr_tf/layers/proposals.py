@@ -14,8 +14,8 @@ from alpr_tf.layers.anchors import (
     BoxLayer,
     decode_offsets,
     draw,
-    lottery,
     pick,
+    random_priorities,
 )
 
 _NEGATIVES_A_PLATE = 3
@@ -176,7 +176,7 @@ class ProposalMerging(BoxLayer):
         # Regression may have carried a negative anchor onto a plate.
         apart = ops.max(iou(proposals[:, :, None], boxes[:, None], ops), axis=2) < _ON_A_PLATE
         allowed, most = ops.logical_and(labels == NEGATIVE, apart), _NEGATIVES_A_PLATE * places
-        index, exists = draw(lottery(labels, self.seeds, scores), allowed, most)
+        index, exists = draw(random_priorities(labels, self.seeds, scores), allowed, most)
         wanted = _NEGATIVES_A_PLATE * ops.sum(ops.cast(found, "int32"), axis=1, keepdims=True)
         used = ops.logical_and(exists, ops.arange(most) < wanted)
         kinds = [ops.where(found, POSITIVE, UNUSED), ops.where(used, NEGATIVE, UNUSED)]

@@ -12,8 +12,9 @@ from alpr_tf.core.geometry import enclosing_box, intersection, with_margin
 from alpr_tf.core.parallel import ordered_map
 from alpr_tf.inference.reader import READ_AHEAD_PIXELS, PlateReader
 from alpr_tf.io.folders import is_video
-from alpr_tf.io.images import Photo, Source, load_image, save_pages
+from alpr_tf.io.images import Photo, load_image, save_pages
 from alpr_tf.io.outputs import check_outputs
+from alpr_tf.io.sources import Source
 from alpr_tf.redaction.search import PlateSearch
 
 GREY = 110

@@ -10,7 +10,8 @@ from alpr_tf.core.alphabet import fold
 from alpr_tf.core.errors import AlprError
 from alpr_tf.core.plate import SURE, Plate
 from alpr_tf.inference.reader import PlateReader
-from alpr_tf.io.images import Source, load_image
+from alpr_tf.io.images import load_image
+from alpr_tf.io.sources import Source
 from alpr_tf.video.events import Event
 from alpr_tf.video.matching import assign
 from alpr_tf.video.moment import Moment

@@ -33,7 +33,7 @@ from alpr_tf.families.spotter.losses import (
     part_loss,
     reader_losses,
 )
-from alpr_tf.families.spotter.networks import open_spotting
+from alpr_tf.families.spotter.runtime import open_spotting
 from alpr_tf.families.spotter.text_layouts import layouts_allowing
 from alpr_tf.io.images import load_image
 from alpr_tf.layers.ctc import best_path
