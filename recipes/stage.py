@@ -53,13 +53,16 @@ def drills() -> list[Layout]:
     top_row = Field("JJJ", (0.04, 0.09, 0.96, 0.34), 0.088)
     hiragana = Field("HH", (0.05, 0.55, 0.33, 0.8), row=1)
     number = Field("DDD", (0.4, 0.43, 0.96, 0.91), row=1)
-    syllables = Field("KKKKKKK|DKKK KKD|KDKK KDK", (0.06, 0.16, 0.94, 0.84))
-    tall_syllables = Field("KKKKKK|DKKKKD", (0.04, 0.29, 0.96, 0.86))
+    syllables = Field("KKKKKKKK|DKKKK KKD|KDKK KDKK", (0.06, 0.16, 0.94, 0.84))
+    tall_syllables = Field("KKKKKKK|DKKKKKD", (0.04, 0.29, 0.96, 0.86))
     consonants = Field("TTTTTT|NTTT TTD", (0.04, 0.12, 0.96, 0.59))
+    top_syllables = Field("RKKK|KKKKK", (0.16, 0.07, 0.84, 0.34))
+    low_syllables = Field("KKKK", (0.04, 0.42, 0.96, 0.88), row=1)
     return [
+        replace(real["korea-region"], weight=2, fields=(top_syllables, low_syllables)),
         replace(real["japan"], weight=26, fields=(top_row, hiragana, number), marks=()),
-        replace(real["korea"], weight=4, fields=(syllables,)),
-        replace(real["korea-short"], weight=2, fields=(tall_syllables,)),
+        replace(real["korea"], weight=8, fields=(syllables,)),
+        replace(real["korea-short"], weight=4, fields=(tall_syllables,)),
         replace(real["thailand"], weight=4, fields=(consonants,)),
         replace(real["china"], weight=5, patterns="PP.PPPPP|PL.PAPAP"),
     ]

@@ -25,7 +25,7 @@ _UNREAD_WIDTHS = {
     "#": (1.0, 2.6),
     "!": (0.25, 0.5),
 }
-_KOREAN_STROKE_SHARE = 0.45
+_KOREAN_STROKE_SHARE = 0.55
 
 
 @dataclass

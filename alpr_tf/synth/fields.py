@@ -19,7 +19,7 @@ from alpr_tf.synth.texts import UNREAD, random_rows
 
 # The least and most room that something takes in its row, in the widths of a digit.
 _ADVANCES = {" ": (0.2, 0.8), "_": (0.7, 1.9), "-": (0.45, 0.6), ".": (0.3, 0.6), "·": (1, 1)}
-_SCRIPT_ADVANCES = {scripts.JAPANESE: 1.6, scripts.KOREAN: 1.2, scripts.THAI_LETTERS: 1.1}
+_SCRIPT_ADVANCES = {scripts.JAPANESE: 1.6, scripts.KOREAN: 1.05, scripts.THAI_LETTERS: 1.1}
 # Plates show these letters in another form than the one that their text is written with.
 _FORMS = {"ا": "أأأا", "ه": "\ufeeb" * 5 + "ه", "ی": "ى"}
 _IRANIAN_ALEF = "\ufed2\ufedfا"  # Its whole name.
@@ -138,7 +138,9 @@ class FieldDrawing(Drawing):
         if character in _THAI_TALL + _THAI_DEEP:
             more = height * rng.uniform(0, 0.2)
             return width, y + more / 2 * (1 if character in _THAI_DEEP else -1), height + more
-        lost = height * rng.uniform(0, 0.25 if character in scripts.KOREAN else 0.06)
+        lost = height * rng.uniform(0, 0.06)
+        if character in scripts.KOREAN:
+            width, lost = width * rng.uniform(0.85, 1.12), height * rng.uniform(0, 0.25)
         return width, y - lost * rng.uniform(0, 0.3), height - lost
 
     def _cells(self, text: str, field: Field) -> list[Area]:

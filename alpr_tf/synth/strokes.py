@@ -94,8 +94,8 @@ _CONSONANTS = {
            "5,0 5,2;0,2 10,2;5,4.5 9,4.5r 9,10r 1,10r 1,4.5r 5,4.5"),
 }  # fmt: skip
 _VOWELS = {
-    "ᅡ": ((0, 1, 4.6, 8), "7.5,0 7.5,10;7.5,4.5 10,4.5"),
-    "ᅥ": ((0, 1, 5.3, 8), "10,0 10,10;7,4.3 10,4.3"),
+    "ᅡ": ((0, 1, 5.2, 8.3), "8.1,0 8.1,10;8.1,4.5 10,4.5"),
+    "ᅥ": ((0, 1, 6.1, 8.3), "10,0 10,10;6.6,4.3 10,4.3"),
     "ᅩ": ((1, 0, 9, 5.6), "0,10 10,10;5,7 5,10"),
     "ᅮ": ((1, 0, 9, 4.2), "0,6.6 10,6.6;5,6.6 5,10"),
     "ᅢ": ((0, 1, 4.2, 8), "7,0 7,10;10,0 10,10;7,4.5 10,4.5"),
@@ -132,10 +132,10 @@ class StrokeFace:
 
     def _syllable(self, syllable: str) -> Image.Image:
         rng, (consonant, vowel) = self._rng, list(unicodedata.normalize("NFD", syllable))
-        self._pen, self._radius, self._segments = rng.uniform(9, 16), _HEIGHT, 6
-        mask = Image.new("L", (round(_HEIGHT * rng.uniform(0.65, 0.9)), _HEIGHT))
+        self._pen, self._radius, self._segments = rng.uniform(10, 18), _HEIGHT, 6
+        mask = Image.new("L", (round(_HEIGHT * rng.uniform(0.6, 0.85)), _HEIGHT))
         box, strokes = _VOWELS[vowel]
-        moved = np.clip(np.add(box, [rng.uniform(-0.6, 0.6) for _ in box]), 0, 10)
+        moved = np.clip(np.add(box, [rng.uniform(-0.9, 0.9) for _ in box]), 0, 10)
         self._trace(mask, rng.choice(_CONSONANTS[consonant]), moved)
         self._trace(mask, strokes, np.array([0, 0, 10, 10]))
         return mask

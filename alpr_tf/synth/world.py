@@ -40,7 +40,7 @@ LAYOUTS = (
     Layout("germany", 5, (4.0, 4.8), _LIGHT,
         "L*LL DDDD|LL*LL DDD|LLL*L DDD|LLL*LL DD|LL*L DDDD|L*LL DDDL|LL*LL D|L LL DDD|LL L DDD|"
         "LL LL DD", (0.62, 0.72), band=0.9, stroke_share=0.1, font="Nummern"),
-    Layout("umlauts", 2.5, (4.0, 4.8), _LIGHT,
+    Layout("umlauts", 3, (4.0, 4.8), _LIGHT,
         "LU*LL DDD?|LU*L DDDD|LUL*LL DD|LUL*L DDD|LLU*L DDD|ULL*L DD|LU*LL DDDD|LLU-DDD|LWL DDD|"
         "LU LL DDD?|LUL L DDD", (0.55, 0.72), band=0.9, stroke_share=0.15, font="Nummern"),
     Layout("balkans", 1.5, (4.0, 4.8), _LIGHT,
@@ -217,8 +217,11 @@ LAYOUTS = (
         Field("M", (0.59, 0.17, 0.73, 0.83)),
         Field("N|ND", (0.78, 0.17, 0.97, 0.83), 0.095),
     ), marks=(Mark("line", (0.565, 0.12, 0.565, 0.88)), Mark("line", (0.755, 0.12, 0.755, 0.88)))),
-    Layout("korea", 5, (4.4, 4.9), (*_LIGHT * 4, (YELLOW, BLACK), (SKY, BLACK)), fields=(
+    Layout("korea", 6, (4.4, 4.9), (*_LIGHT * 4, (YELLOW, BLACK), (SKY, BLACK)), fields=(
         Field("DDK DDDD|DDK DDDD|NDDK DDDD", (0.06, 0.16, 0.94, 0.84)),
+    ), marks=(
+        Mark("bolt", (0.02, 0.44, 0.05, 0.56), chance=0.7),
+        Mark("bolt", (0.95, 0.44, 0.98, 0.56), chance=0.7),
     )),
     Layout("korea-2020", 1.5, (4.4, 4.9), _LIGHT, fields=(
         Field("NDDK DDDD|NDDK.DDDD", (0.13, 0.16, 0.96, 0.84)),
@@ -229,7 +232,7 @@ LAYOUTS = (
     Layout("korea-business", 1, (4.4, 4.9), ((YELLOW, BLACK),), fields=(
         Field("R", (0.05, 0.15, 0.16, 0.85)), Field("DDKDDDD", (0.17, 0.16, 0.95, 0.84)),
     )),
-    Layout("korea-two-row", 1.5, (1.9, 2.1), ((GREEN, WHITE),), fields=(
+    Layout("korea-two-row", 2, (1.9, 2.1), ((GREEN, WHITE),), fields=(
         Field("DDK", (0.27, 0.07, 0.74, 0.35)), Field("DDDD", (0.05, 0.42, 0.95, 0.92), row=1),
     )),
     Layout("korea-region", 2, (1.9, 2.1), ((GREEN, WHITE), (YELLOW, BLUE)), fields=(
