@@ -53,7 +53,7 @@ LAYOUTS = (
         "LDD DDDD|DLL DDD|DLDDDDD|DLL*LDD|DDDDDD|DDD-DDD|LLLL*DDD|LLLDDDD|AAA*AAA|AAA AAAA|AAAAAAA|"
         "V|V|LLL LLLL|AAAAA|DLLDDDD|LL-DDDDD|*AAAAA|LLL#DDD|DDD#LLL|LLL-DD-DD|LLL-DDD-L|DDD DDDD",
         (0.38, 0.55), header=0.95, footer=0.75, artwork=0.6, stroke_share=0.6),
-    Layout("north-america-special", 9, (1.9, 2.15), (),
+    Layout("north-america-special", 8, (1.9, 2.15), (),
         "SDDDD|SDDDDD|SDD-DDD|S DDD|S DDDD|SAAAAA|SAAAA|DDDDS|DDDDDS|AAAAA S|DDDSDD|DDSDDDD|"
         "S DDD S|#SDDDD|#SAAA|#SAAAA|#DDDDS|#AAAAS|SDDDD#|SDD#DD|S#DDDD|#AAAAA|#AAAAAA|#DDDLL|"
         "AAAAA#|#AAAA#|!DDDDD|!AAAAAA|DD-DDD!|!DDDDD!|#SDDD!|!DDDDS|sDDDDD|DDDDDs",
@@ -78,7 +78,7 @@ LAYOUTS = (
         "DDDDDD DDD DD|DDDDD_DDD_DD", (0.5, 0.75), band=0.1, header=0.2, stroke_share=0.3),
     Layout("any", 9, (2.0, 5.2), text_height=(0.45, 0.8), band=0.2, header=0.25, footer=0.25,
         artwork=0.15),
-    Layout("vietnam", 6, (1.15, 1.6), (*_LIGHT * 5, (YELLOW, BLACK), (BLUE, WHITE)),
+    Layout("vietnam", 10, (1.15, 1.6), (*_LIGHT * 5, (YELLOW, BLACK), (BLUE, WHITE)),
         "DD-LD/DDD.DD|DD-LD/DDD.DD|DD-LD/DDDD|DD-LL/DDD.DD|DDL/DDD.DD", (0.35, 0.43), rows=2,
         stroke_share=0.55),
     Layout("two-row", 8, (1.1, 2.2), _PLAIN + _DARK * 2,

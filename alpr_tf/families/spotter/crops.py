@@ -32,7 +32,7 @@ Example = dict[str, np.ndarray | float]
 _NOT_PLATE_SHARE, _UNREAD_SHARE, _HIDDEN_SHARE = 0.115, 0.012, 0.07
 _REAL_SHARE = 0.4
 _FRAGMENT_SHARE = 0.06
-_GENTLE_SHARE, _SCRIPT_GENTLE_SHARE, _OWN_GENTLE_SHARE = 0.2, 0.55, 0.7
+_GENTLE_SHARE, _FINE_GENTLE_SHARE, _OWN_GENTLE_SHARE = 0.25, 0.68, 0.7
 _BESIDE_POST_SHARE, _TIGHT_SHARE, _INTERLACED_SHARE = 0.02, 0.03, 0.03
 _HIDDEN_IS_PLATE = 0.85  # Below 1, so that a view of the whole plate wins over it.
 _ROW_CHARACTERS = 10  # Longer rows may spill into the second row's steps.
@@ -53,9 +53,15 @@ def random_crop(corpus: Corpus, rng: random.Random) -> Example:
     piece = corpus.piece(corpus.crops.draw(rng)) if real else corpus.plates.draw(rng)
     if kind < _NOT_PLATE_SHARE + _HIDDEN_SHARE:
         return _hidden(corpus, piece, rng, real)
-    gentle_share = _GENTLE_SHARE if (piece.label.text or "").isascii() else _SCRIPT_GENTLE_SHARE
+    gentle_share = _FINE_GENTLE_SHARE if _has_fine_strokes(piece) else _GENTLE_SHARE
     piece = _harmlessly_spoilt(corpus, piece, rng)
     return _positive(corpus, piece, rng, real, gentle=rng.random() < gentle_share)
+
+
+def _has_fine_strokes(piece: Piece) -> bool:
+    """Whether it has stacked letters, marks or another script."""
+    is_stacked = piece.places is not None and not np.diff(piece.places[:, 0]).all()
+    return is_stacked or not (piece.label.text or "").isascii()
 
 
 def rendered_crop(corpus: Corpus, rng: random.Random) -> Example:
@@ -82,7 +88,7 @@ def _positive(
         label = piece.label
     else:
         label = Label(None, piece.label.box, piece.label.corners)
-    view = _random_view(piece, rng)
+    view = _random_view(piece, rng, gentle)
     corners = None if label.corners is None else project(UNIT, homography(view, UNIT))
     example = _example(corpus, _shoot(corpus, piece, view, rng, real, gentle), label, corners)
     if piece.gaps:
@@ -184,16 +190,19 @@ def _example(
     }
 
 
-def _random_view(piece: Piece, rng: random.Random) -> np.ndarray:
-    """What the crop shows, in coordinates where the plate is the unit square."""
+def _random_view(piece: Piece, rng: random.Random, gentle: bool = False) -> np.ndarray:
+    """What the crop shows, in coordinates where the plate is the unit square.
+
+    A `gentle` view is as near as a second look's. Another may be the box around a tilted plate.
+    """
     view = _VIEW
-    if piece.label.corners is not None and rng.random() < 0.2:  # The box around a tilted plate.
+    if piece.label.corners is not None and not gentle and rng.random() < 0.25:
         width, height = side_lengths(piece.label.corners)
         pose = random_pose(rng, 1, width / height)
         boxed = with_margin(box_corners(enclosing_box(pose)), CROP_MARGIN)
         boxed = project(boxed, homography(pose, UNIT))
         view = boxed if np.abs(boxed - UNIT).max() < 1.0 else view
-    spread = 2.3 if rng.random() < 0.2 else 1.0
+    spread = 0.8 if gentle else rng.choice((1.0, 1.0, 1.0, 2.3))
     noise = np.array([rng.gauss(0, spread) for _ in range(16)], np.float32).reshape(8, 2)
     shift, zoom = noise[4] * (0.02, 0.04), noise[5] * (0.045, 0.09)
     skew = (UNIT[:, ::-1] - 0.5) * noise[6] * (0.025, 0.09)
@@ -254,7 +263,7 @@ def _shoot(
         cv2.fillConvexPoly(inside, np.rint(extent - 0.5).astype(np.int32), 1)
         if not inside.all():
             pixels = cv2.copyTo(pixels, inside, corpus.background(rng, size))
-    if rng.random() < 0.12:  # A reflection, or dirt.
+    if rng.random() < 0.12 and not gentle:  # A reflection, or dirt.
         share = rng.uniform(0.1, 0.35)
         pixels = cv2.addWeighted(pixels, 1 - share, corpus.background(rng, size), share, 0)
     if rng.random() < 0.1:
@@ -266,5 +275,7 @@ def _shoot(
         pixels = glare(pixels, rng)
     if rng.random() < 0.12 and not gentle:
         pixels = chip(pixels, rng, reach)
-    pixels = photograph(pixels, rng, reach * (1 - gentle / 2), chance=0.75 if real else 1.15)
+    pixels = photograph(
+        pixels, rng, reach * (1 - gentle / 2), chance=0.75 if real or gentle else 1.15
+    )
     return stretch(shrink(pixels, CROP_SIZE)[0])
