@@ -187,17 +187,20 @@ class GraphSpotting:
             (0, reading),
         )
         return tf.cond(
-            centred.probability < SURE, lambda: self._weighed(image, centred), lambda: centred
+            centred.probability < rules.CERTAIN, lambda: self._look_again(image, centred), lambda: centred
         )
 
-    def _weighed(self, image: Any, first: _Reading) -> _Reading:
-        """Take the text that two looks find likeliest on average, or three if those differ."""
-        scores, outlines = first.score[None], first.outline[None]
-        second = self._looks(image, scores, outlines)
-        torn = tf.reduce_any(second.classes != first.classes, axis=1)
-        wider = rows_where((scores, with_margin(outlines, rules.THIRD_MARGIN, ops)), torn)
+    def _look_again(self, image: Any, first: _Reading) -> _Reading:
+        """Take a second look, and further ones if the text is still not sure."""
         first_alone = tf.nest.map_structure(lambda value: value[None], first)
-        looks = _joined(first_alone, second, self._looks(image, *wider))
+        looks = _joined(first_alone, self._looks(image, first.score[None], first.outline[None]))
+        views = tf.stack([with_margin(first.outline, m, ops) for m in rules.FURTHER_MARGINS])
+        is_unsure = tf.fill((len(views),), self._weighed(looks).probability < SURE)
+        further = rows_where((tf.fill((len(views),), first.score), views), is_unsure)
+        return self._weighed(_joined(looks, self._looks(image, *further)))
+
+    def _weighed(self, looks: _Reading) -> _Reading:
+        """Take the text that the looks find likeliest on average."""
 
         def mean_probability(classes: Any) -> Any:
             return tf.reduce_mean(

@@ -103,10 +103,11 @@ class Spotting:
             for candidate, _ in views:
                 candidate.looks.clear()
             self.look(views)
-        unsure = [c for c in hopeful if c.probability < SURE]
-        self.look([(c, c.outline) for c in unsure])
-        torn = [c for c in unsure if c.looks[0].text != c.looks[1].text]
-        self.look([(c, with_margin(c.looks[0].corners, rules.THIRD_MARGIN)) for c in torn])
+        uncertain = [c for c in hopeful if c.probability < rules.CERTAIN]
+        self.look([(c, c.outline) for c in uncertain])
+        unsure = [c for c in uncertain if c.probability < SURE]
+        margins = rules.FURTHER_MARGINS
+        self.look([(c, with_margin(c.looks[0].corners, m)) for c in unsure for m in margins])
 
     def propose(self, images: Sequence[np.ndarray]) -> list[list[Candidate]]:
         """Where the detector sees plates. It searches some photos twice, the second time larger."""

@@ -18,7 +18,10 @@ MAX_CELLS = 2048
 DOUBT = 1.0
 """A candidate whose evidence falls short by less than this gets further looks."""
 MOVES = 2
-THIRD_MARGIN = (0.03, 0.08)
+CERTAIN = 0.98
+"""A text that is less likely than this gets a second look."""
+FURTHER_MARGINS = ((0.03, 0.08), (-0.025, -0.05))
+"""A text that is still not sure gets a wider and a closer look."""
 WHOLE = -20.0
 """The `part` logit of a model that has no such output."""
 
