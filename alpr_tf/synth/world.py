@@ -20,7 +20,7 @@ _MIXED = _LIGHT * 5 + ((YELLOW, BLACK), (RED, WHITE))
 _CHINESE = ((BLUE, WHITE),) * 3 + ((YELLOW, BLACK), (MINT, BLACK), (WHITE, BLACK))
 _JAPANESE = ((WHITE, GREEN),) * 4 + ((GREEN, WHITE), *((YELLOW, BLACK),) * 2, (BLACK, YELLOW))
 _THAI = (*_MIXED, (WHITE, GREEN), (WHITE, BLUE), (RED, BLACK))
-_EGYPTIAN_BANDS = (SKY, SKY, SKY, SKY, BLUE, ORANGE, RED, GREY, YELLOW)
+_EGYPTIAN_BANDS = (SKY, SKY, SKY, BLUE, BLUE, BLACK, ORANGE, RED, GREY, YELLOW)
 _ANY = (RED, BLUE, GREEN, YELLOW, GREY)
 
 ARAB_STATES = names("السعودية دبي الكويت قطر العراق الأردن لبنان عمان البحرين")
@@ -58,6 +58,8 @@ LAYOUTS = (
         "S DDD S|#SDDDD|#SAAA|#SAAAA|#DDDDS|#AAAAS|SDDDD#|SDD#DD|S#DDDD|#AAAAA|#AAAAAA|#DDDLL|"
         "AAAAA#|#AAAA#|!DDDDD|!AAAAAA|DD-DDD!|!DDDDD!|#SDDD!|!DDDDS|sDDDDD|DDDDDs",
         (0.36, 0.55), header=0.95, footer=0.75, artwork=0.4, stroke_share=0.5),
+    Layout("words", 3, (1.9, 2.15), _PLAIN, "V|V|LLLLLL|LLLLLLL", (0.38, 0.6), header=1, footer=0.5,
+        artwork=0.3, stroke_share=0.3),
     Layout("short", 1.5, (1.9, 4.8), _PLAIN, "D|D|A|DD|AA|L D|LLL|V", (0.45, 0.72),
         band=0.5, header=0.4, footer=0.3, stroke_share=0.3),
     Layout("brazil", 6, (2.7, 3.3),

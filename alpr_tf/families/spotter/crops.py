@@ -34,6 +34,7 @@ _REAL_SHARE = 0.4
 _FRAGMENT_SHARE = 0.06
 _GENTLE_SHARE, _FINE_GENTLE_SHARE, _OWN_GENTLE_SHARE = 0.25, 0.68, 0.7
 _BESIDE_POST_SHARE, _TIGHT_SHARE, _INTERLACED_SHARE = 0.02, 0.03, 0.03
+_NARROW_SHARE = 0.08
 _HIDDEN_IS_PLATE = 0.85  # Below 1, so that a view of the whole plate wins over it.
 _ROW_CHARACTERS = 10  # Longer rows may spill into the second row's steps.
 _VIEW = with_margin(UNIT, CROP_MARGIN)
@@ -207,7 +208,12 @@ def _random_view(piece: Piece, rng: random.Random, gentle: bool = False) -> np.n
     shift, zoom = noise[4] * (0.02, 0.04), noise[5] * (0.045, 0.09)
     skew = (UNIT[:, ::-1] - 0.5) * noise[6] * (0.025, 0.09)
     view = view + shift + (UNIT - 0.5) * zoom + skew + noise[:4] * (0.008, 0.025)
-    return np.clip(view, _VIEW_LOW, _VIEW_HIGH)
+    view = np.clip(view, _VIEW_LOW, _VIEW_HIGH)
+    if piece.places is not None and rng.random() < _NARROW_SHARE:
+        # A dark band above the characters, or a row below them, is easily left out of an outline.
+        view[:2, 1] = piece.places[:, 1].min() - rng.uniform(0.04, 0.14)
+        view[2:, 1] = piece.places[:, 3].max() + rng.uniform(0.04, 0.2)
+    return view
 
 
 def _not_plate(corpus: Corpus, rng: random.Random) -> tuple[Piece, np.ndarray]:

@@ -187,7 +187,9 @@ class GraphSpotting:
             (0, reading),
         )
         return tf.cond(
-            centred.probability < rules.CERTAIN, lambda: self._look_again(image, centred), lambda: centred
+            centred.probability < rules.CERTAIN,
+            lambda: self._look_again(image, centred),
+            lambda: centred,
         )
 
     def _look_again(self, image: Any, first: _Reading) -> _Reading:

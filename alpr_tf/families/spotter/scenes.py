@@ -28,6 +28,7 @@ from alpr_tf.synth.plates import Piece
 WINDOW = (320, 256)
 _MAX_PLATES = 16
 _SMALLEST = 12
+_DRAWN_SHARE = 0.08  # Of backdrops with plain panels, which photos have few of.
 
 
 @dataclass
@@ -56,7 +57,7 @@ class _Scene:
 def random_scene(corpus: Corpus, rng: random.Random) -> Example:
     width, height = WINDOW
     scene = _Scene(np.empty((height, width), np.uint8))
-    if corpus.scenes:
+    if corpus.scenes and rng.random() > _DRAWN_SHARE:
         cut = rng.randint(110, width - 110)
         for left, right in ((0, cut), (cut, width)) if rng.random() < 0.4 else ((0, width),):
             sample = corpus.scenes.draw(rng)
