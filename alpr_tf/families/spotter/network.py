@@ -117,10 +117,12 @@ class Spotter(PlateModel):
         return open_spotting(self, ReadingOptions()).decode(arrays, images)
 
     def adapt_to(self, samples: Sequence[Sample]) -> None:
-        """Drop the layouts of each script whose labels don't all fit them."""
+        """Drop the layouts of each script whose labels don't all fit them, and set the rates."""
+        texts = [plate.text for sample in samples for plate in sample.plates if plate.text]
         if self.config.layouts:
-            texts = (plate.text for sample in samples for plate in sample.plates if plate.text)
             self.config = replace(self.config, layouts=layouts_allowing(self.config.layouts, texts))
+        if isinstance(getattr(self, "optimizer", None), fine_tuning.FineTuningAdam):
+            self.optimizer.is_small_set = len(texts) < fine_tuning.SMALL_SET
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name == "start":  # Also None is a choice, which stands.
@@ -134,8 +136,10 @@ class Spotter(PlateModel):
         return self.start
 
     def prepare_fine_tuning(self, corpus: Corpus) -> None:
-        fine_tuning.freeze_for(corpus, self.detector, self.reader)
-        self.compile(fine_tuning.fine_tuning_optimizer(fine_tuning.TRAIN_RATE))
+        optimizer = fine_tuning.fine_tuning_optimizer(fine_tuning.TRAIN_RATE)
+        optimizer.is_small_set = corpus.text_count < fine_tuning.SMALL_SET
+        fine_tuning.freeze_for(corpus, self.detector, self.reader, optimizer.is_small_set)
+        self.compile(optimizer)
 
     @staticmethod
     def calibrated(preset: Preset, samples: Iterable[Sample]) -> Preset:
