@@ -8,6 +8,7 @@ import numpy as np
 
 from alpr_tf.core.alphabet import fold
 from alpr_tf.core.errors import ImageError
+from alpr_tf.core.plate import SURE
 from alpr_tf.core.resample import shrink
 from alpr_tf.data.labels import Sample
 from alpr_tf.data.matching import match
@@ -64,8 +65,10 @@ def _outcomes(
         for found in spotting.candidates([image, spoilt]):
             chosen = spotting.choose(found)
             plates = [spotting.plate(candidate) for candidate in chosen]
+            # What `trust` doubts is already unsure, and would count twice.
+            trusted = {p: c.features for p, c in zip(plates, chosen, strict=True) if c.trust > SURE}
             if not sample.plates:
-                yield from ((candidate.features, False) for candidate in chosen)
+                yield from ((features, False) for features in trusted.values())
             for label, plate in zip(sample.plates, match(sample.plates, plates), strict=True):
-                if label.text and plate and not plate.partial:
-                    yield chosen[plates.index(plate)].features, fold(plate.text) == fold(label.text)
+                if label.text and plate and plate in trusted:
+                    yield trusted[plate], fold(plate.text) == fold(label.text)
