@@ -91,8 +91,11 @@ _CONSONANTS = {
     "ᄋ": (_OVAL,),
     "ᄌ": ("0,0 10,0;5,0 5,5r 0,10;5,3 10,10", "0,0 9,0 0,10;5,5 10,10"),
     "ᄒ": ("3,0 7,0;0,2.5 10,2.5;5,5 9,5r 9,10r 1,10r 1,5r 5,5",
-           "5,0 5,2;0,2 10,2;5,4.5 9,4.5r 9,10r 1,10r 1,4.5r 5,4.5"),
+           "5,0 5,2;0,2 10,2;5,4.5 9,4.5r 9,10r 1,10r 1,4.5r 5,4.5",
+           "5,0 5,1.5;0,1.7 10,1.7;5,3.2 9.5,3.2r 9.5,10r 0.5,10r 0.5,3.2r 5,3.2",
+           "5,0 5,1.5;0,1.5 10,1.5;5,2.7 9,2.7r 9,10r 1,10r 1,2.7r 5,2.7"),
 }  # fmt: skip
+_FOOTED = "ᄂᄃᄅ"  # On plates, their last stroke runs on to the vowel's stem.
 _VOWELS = {
     "ᅡ": ((0, 1, 5.2, 8.3), "8.1,0 8.1,10;8.1,4.5 10,4.5"),
     "ᅥ": ((0, 1, 6.1, 8.3), "10,0 10,10;6.6,4.3 10,4.3"),
@@ -137,6 +140,9 @@ class StrokeFace:
         box, strokes = _VOWELS[vowel]
         moved = np.clip(np.add(box, [rng.uniform(-0.9, 0.9) for _ in box]), 0, 10)
         self._trace(mask, rng.choice(_CONSONANTS[consonant]), moved)
+        if consonant in _FOOTED and vowel in "ᅡᅥ" and rng.random() < 0.65:
+            stem = float(strokes.split(",")[0])
+            self._trace(mask, "0,10 10,10", np.array([*moved[:2], stem, moved[3]]))
         self._trace(mask, strokes, np.array([0, 0, 10, 10]))
         return mask
 

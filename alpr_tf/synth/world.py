@@ -236,7 +236,7 @@ LAYOUTS = (
     )),
     Layout("korea-two-row", 2, (1.9, 2.1), ((GREEN, WHITE),), fields=(
         Field("DDK", (0.27, 0.07, 0.74, 0.35)), Field("DDDD", (0.05, 0.42, 0.95, 0.92), row=1),
-    )),
+    ), marks=(Mark("bolt", (0.17, 0.15, 0.23, 0.27)), Mark("bolt", (0.77, 0.15, 0.83, 0.27)))),
     Layout("korea-region", 2, (1.9, 2.1), ((GREEN, WHITE), (YELLOW, BLUE)), fields=(
         Field("R DD|R DD?", (0.24, 0.07, 0.77, 0.34), 0.115),
         Field("K", (0.04, 0.42, 0.24, 0.86), row=1),
