@@ -71,12 +71,12 @@ def test_xla_gives_the_same_step(photos):
 
 
 def test_a_new_alphabet_keeps_what_was_learnt(model, tmp_path):
-    wider = alpr_tf.create_model(alphabet="Ö" + DEFAULT_CHARACTERS)
+    wider = alpr_tf.create_model(alphabet="Ñ" + model.config.alphabet)
     crop = np.asarray(plate("AB123OD", 160).resize((160, 48)).convert("L"))[None, ..., None]
     old, new = (m.reader(crop)["text"].numpy() for m in (model, wider))
     np.testing.assert_allclose(np.delete(new, 1, axis=-1), old, atol=1e-3)
     assert 1 not in best_path(new).numpy()
-    write_set(tmp_path, whole=False, first="Ö")
+    write_set(tmp_path, whole=False, first="Ñ")
     inputs, targets = next(iter(alpr_tf.load_dataset(tmp_path, wider)))
     logits, taught = wider.reader(inputs["crops"])["text"], targets["has_teacher"]
     assert taught.numpy().mean() == 0.5
@@ -84,13 +84,15 @@ def test_a_new_alphabet_keeps_what_was_learnt(model, tmp_path):
     assert own < 0.1 * distillation_loss(
         np.roll(logits, 1, axis=0), targets["teacher_logits"], taught
     )
-    with pytest.raises(alpr_tf.LabelError, match=r"labels.jsonl:\d+: the model's alphabet lacks Ö"):
+    with pytest.raises(alpr_tf.LabelError, match=r"labels.jsonl:\d+: the model's alphabet lacks Ñ"):
         alpr_tf.load_dataset(tmp_path, model)
 
 
-def test_a_character_without_a_lookalike_starts_where_characters_stand():
+def test_a_character_without_a_lookalike_starts_where_characters_stand(model):
     crop = np.asarray(plate("AB123CD", 160).resize((160, 48)).convert("L"))[None, ..., None]
-    (logits,) = alpr_tf.create_model(alphabet=DEFAULT_CHARACTERS + "ก").reader(crop)["text"].numpy()
+    (logits,) = (
+        alpr_tf.create_model(alphabet=model.config.alphabet + "Ж").reader(crop)["text"].numpy()
+    )
     behind, has_character = logits.max(axis=1) - logits[:, -1], logits.argmax(axis=1) > 0
     assert behind.min() > 0 and behind[has_character].mean() < behind[~has_character].mean() - 3
 

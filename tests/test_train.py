@@ -29,7 +29,7 @@ from alpr_tf.training.workspace import Workspace
 
 @pytest.fixture(scope="module")
 def crops(tmp_path_factory):
-    return write_set(tmp_path_factory.mktemp("crops"), whole=False, first="Ö")
+    return write_set(tmp_path_factory.mktemp("crops"), whole=False, first="Ñ")
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +51,7 @@ def test_a_killed_run_resumes_and_learns_a_new_character(crops, car, tmp_path, m
     assert steps.seen[0] == 3 and outcome.steps == 75
     assert outcome.before["exact"] == 0 and outcome.after["exact"] > 50 and not outcome.kept_start
     mine, start = open_preset(out), open_preset("spotter")
-    assert mine.config.alphabet == start.config.alphabet + "Ö"
+    assert mine.config.alphabet == start.config.alphabet + "Ñ"
     assert mine.config.calibration != start.config.calibration
     assert mine.graphs["detector"].read_bytes() == start.graphs["detector"].read_bytes()
     assert_is_the_car(alpr_tf.PlateReader(out).read(car))
