@@ -197,8 +197,8 @@ class GraphSpotting:
         first_alone = tf.nest.map_structure(lambda value: value[None], first)
         looks = _joined(first_alone, self._looks(image, first.score[None], first.outline[None]))
         views = tf.stack([with_margin(first.outline, m, ops) for m in rules.FURTHER_MARGINS])
-        is_unsure = tf.fill((len(views),), self._weighed(looks).probability < SURE)
-        further = rows_where((tf.fill((len(views),), first.score), views), is_unsure)
+        is_unsure = tf.fill(views.shape[:1], self._weighed(looks).probability < SURE)
+        further = rows_where((tf.fill(views.shape[:1], first.score), views), is_unsure)
         return self._weighed(_joined(looks, self._looks(image, *further)))
 
     def _weighed(self, looks: _Reading) -> _Reading:
