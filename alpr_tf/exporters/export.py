@@ -94,4 +94,4 @@ def _check_options(format: str, xla: bool, max_plates: int | None) -> None:
     if max_plates is not None and not 1 <= max_plates <= _MOST_PLATES:
         raise AlprError(f"the number of plates must be from 1 to {_MOST_PLATES}, not {max_plates}")
     if format == "onnx" and not all(map(find_spec, ("onnx", "onnxruntime", "tf2onnx"))):
-        raise AlprError("ONNX needs an extra: pip install 'alpr-tf[onnx]'")
+        raise AlprError("ONNX needs an extra: pip install '.[onnx]'")

@@ -64,7 +64,7 @@ class VideoWriter:
         elif packet.dts is not None and packet.pts is not None and packet.time_base:
             shift = round(self._start / packet.time_base)
             packet.pts, packet.dts = packet.pts - shift, packet.dts - shift
-            packet.stream = self._sound[packet.stream.index]
+            packet.stream = self._sound[packet.stream_index]
             self._container.mux(packet)
 
     def finish(self) -> None:
