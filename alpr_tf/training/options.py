@@ -5,6 +5,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypedDict
 
 from alpr_tf.core.errors import AlprError
 
@@ -13,6 +14,24 @@ PRECISIONS = ("auto", "float32", "bfloat16", "float16")
 
 Scores = dict[str, float]
 """Percentages by name: those of `alpr-tf evaluate` that the labels allow."""
+
+Settings = dict[str, float | None]
+"""The numbers that tell one run from another, under the names that a message shows."""
+
+Recipe = TypedDict(
+    "Recipe",
+    {
+        "from": str,
+        "minutes": float,
+        "settings": Settings,
+        "steps": int,
+        "photos": int,
+        "before": Scores | None,
+        "after": Scores,
+        "kept_start": bool,
+    },
+)
+"""What a finished run records in its `config.json`. `Outcome` describes the scores."""
 
 
 @dataclass(frozen=True)

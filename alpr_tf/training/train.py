@@ -24,7 +24,15 @@ from alpr_tf.training.clock import CHECKPOINT, Clock
 from alpr_tf.training.cluster import Cluster, best_precision
 from alpr_tf.training.history import draw_curves, read_history
 from alpr_tf.training.monitor import InputWait, Logbook, Progress, Validation
-from alpr_tf.training.options import DEFAULT_MINUTES, Options, Outcome, Scores, is_worse
+from alpr_tf.training.options import (
+    DEFAULT_MINUTES,
+    Options,
+    Outcome,
+    Recipe,
+    Scores,
+    Settings,
+    is_worse,
+)
 from alpr_tf.training.plate_task import PlateTask
 from alpr_tf.training.task import Task, until
 from alpr_tf.training.workspace import Workspace
@@ -103,7 +111,7 @@ def run(
     return Outcome(out, **{name: recipe[name] for name in fields})
 
 
-def _settings(start: Preset, samples: list[Sample], options: Options) -> dict[str, Any]:
+def _settings(start: Preset, samples: list[Sample], options: Options) -> Settings:
     """What makes two runs the same, wherever their files lie. It gives no path or plate away."""
     labels = 0
     for sample in samples:
@@ -141,7 +149,7 @@ class _Run:
     began: float
     verbose: bool
 
-    def __call__(self, callbacks: Sequence[keras.callbacks.Callback]) -> dict[str, Any]:
+    def __call__(self, callbacks: Sequence[keras.callbacks.Callback]) -> Recipe:
         """Train, and return the finished preset's recipe."""
         task, options = self.task, self.task.options
         self._seconds = 60 * options.minutes
@@ -174,7 +182,8 @@ class _Run:
                 self._say(f"resuming at step {clock.steps}, after {clock.spent / 60:.1f} minutes")
             if clock.progress < 1:
                 self._fit(model, *datasets, clock, callbacks)
-        return dict(self.cluster.ask_chief(lambda: self._finish(model, clock)))
+        recipe: Recipe = self.cluster.ask_chief(lambda: self._finish(model, clock))
+        return recipe
 
     def _say(self, message: str) -> None:
         if self.verbose:
@@ -261,7 +270,7 @@ class _Run:
             verbose=0,
         )
 
-    def _finish(self, model: ZooModel, clock: Clock) -> dict[str, Any]:
+    def _finish(self, model: ZooModel, clock: Clock) -> Recipe:
         task, workspace = self.task, self.workspace
         self._say("converting to int8 and scoring" if model.config.graphs else "scoring")
         draft = workspace.new_draft()
@@ -274,7 +283,7 @@ class _Run:
         if kept_start:
             workspace.set_aside(trained)
         start = task.start.folder
-        recipe = {
+        recipe: Recipe = {
             "from": start.name if start.parent == SHIPPED else "a trained model",
             "minutes": task.options.minutes,
             "settings": workspace.settings,

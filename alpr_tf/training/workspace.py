@@ -5,12 +5,13 @@ import os
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from alpr_tf.core.errors import PresetError
 from alpr_tf.core.files import atomic
 from alpr_tf.core.presets import CONFIG, Preset
 from alpr_tf.families.registry import open_preset
+from alpr_tf.training.options import Recipe, Settings
 
 _UNFINISHED, _CLAIM = "unfinished", "run.json"
 
@@ -20,7 +21,7 @@ class Workspace:
     """`settings` tell this run from any other. The config is written last, and ends the run."""
 
     folder: Path
-    settings: dict[str, Any]
+    settings: Settings
 
     @property
     def scratch(self) -> Path:
@@ -30,7 +31,7 @@ class Workspace:
     def logs(self) -> Path:
         return self.folder / "logs"
 
-    def finished(self, minutes: float) -> dict[str, Any] | None:
+    def finished(self, minutes: float) -> Recipe | None:
         """This run's recipe, if it has ended. Raises `PresetError` if the folder is another's."""
         if (self.folder / CONFIG).exists():
             recipe = open_preset(self.folder).recipe
@@ -41,7 +42,7 @@ class Workspace:
                 )
             if self._claimed() == self.settings:
                 shutil.rmtree(self.scratch, ignore_errors=True)
-            return recipe
+            return cast(Recipe, recipe)
         if claimed := self._claimed():
             if other := [name for name in claimed if claimed[name] != self.settings.get(name)]:
                 raise PresetError(
@@ -52,7 +53,7 @@ class Workspace:
             raise PresetError(f"{self.folder} holds other files; choose a new or empty folder")
         return None
 
-    def _claimed(self) -> dict[str, Any] | None:
+    def _claimed(self) -> Settings | None:
         file = self.scratch / _CLAIM
         try:
             return dict(json.loads(file.read_bytes())) if file.exists() else None
