@@ -65,6 +65,7 @@ class Chars74k(CharacterBuilder):
 class SyntheticCharacters(CharacterBuilder):
     """Rendered characters as a segmenter cuts them from plates, and pictures that hold none."""
 
+    VERSION = tfds.core.Version("2.0.0")
     CLASSES = MALAYSIAN_CLASSES
     BUILDER_CONFIGS = (
         RenderedConfig(name="full", description="A thousand a class", count=1000 * len(CLASSES)),

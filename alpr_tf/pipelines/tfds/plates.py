@@ -166,6 +166,7 @@ class Openalpr(PublicBuilder):
 class SyntheticPlates(PlateBuilder):
     """Rendered plates of many regions, with boxes, corners and texts."""
 
+    VERSION = tfds.core.Version("2.0.0")
     BUILDER_CONFIGS = (
         RenderedConfig(name="crops", description="Plates with a margin", count=20_000),
         RenderedConfig(name="scenes", description="640 x 480 photos", count=2_000, scenes=True),
