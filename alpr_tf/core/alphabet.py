@@ -1,6 +1,7 @@
 """Plate texts and their CTC labels."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -69,6 +70,13 @@ class Alphabet:
     @property
     def classes(self) -> int:
         return len(self.characters) + 1
+
+    @cached_property
+    def twins(self) -> list[tuple[int, int]]:
+        """The pairs of classes that `fold` makes one."""
+        class_of = {character: i + 1 for i, character in enumerate(self.characters)}
+        folded = ((c, fold(c)) for c in self.characters)
+        return [(class_of[a], class_of[b]) for a, b in folded if a != b and b in class_of]
 
     def unknown(self, text: str) -> str:
         """The characters of `text` that are not in the alphabet."""

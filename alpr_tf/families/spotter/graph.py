@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import numpy as np
 import tensorflow as tf
 from keras import ops
 
-from alpr_tf.core.alphabet import BLANK
+from alpr_tf.core.alphabet import BLANK, Alphabet
 from alpr_tf.core.cells import cell_centres, cell_corners, fuse
 from alpr_tf.core.geometry import UNIT, enclosing_box, with_margin
 from alpr_tf.core.perspective import through_unit_square
@@ -55,6 +56,9 @@ class GraphSpotting:
         crop = tf.TensorSpec((1, *CROP_SIZE[::-1], 1))
         text = tf.function(reader).get_concrete_function(crop).output_shapes["text"][1:]
         self._layouts = text_layouts(config.layouts, config.alphabet)
+        self._twin, self._has_twin = np.zeros(text[1], np.int32), np.zeros(text[1], np.float32)
+        for one, other in Alphabet(config.alphabet).twins:
+            self._twin[[one, other]], self._has_twin[[one, other]] = (other, one), 1.0
         number = tf.TensorSpec(())
         self._spec = _Reading(
             score=number,
@@ -146,6 +150,7 @@ class GraphSpotting:
         probabilities = tf.nn.softmax(reading["text"][0])
         path, fits = self._path(probabilities)
         classes = at_starts(path, path)
+        probabilities += tf.gather(probabilities, self._twin, axis=1) * self._has_twin
         has_gap = reading["gaps"][0] > 0 if "gaps" in reading else path < 0
         is_arabic = tf.gather([0, *(int(c in ARABIC) for c in self.config.alphabet)], classes)
         seen = tf.reshape(reading["corners"], (4, 2)) + UNIT
@@ -210,8 +215,9 @@ class GraphSpotting:
             )
 
         means = each(mean_probability, looks.classes, self._spec.score)
-        return rows_at(looks, tf.argmax(means))._replace(
-            probability=tf.reduce_max(means),
+        best = tf.argmax(rules.rank(means, looks.fits, ops))
+        return rows_at(looks, best)._replace(
+            probability=tf.gather(means, best),
             plate_logit=tf.reduce_mean(looks.plate_logit),
             part_logit=tf.reduce_mean(looks.part_logit),
             outline=looks.outline[1],

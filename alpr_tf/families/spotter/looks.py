@@ -21,7 +21,7 @@ class Look:
     def __init__(
         self, reading: Outputs, view: np.ndarray, alphabet: Alphabet, layouts: TextLayouts
     ) -> None:
-        self._reading, self._view = reading, view
+        self._reading, self._view, self._twins = reading, view, alphabet.twins
         self._follow(reading["text"].argmax(axis=1), alphabet)
         self.fits = layouts.bound.isdisjoint(self.text) or layouts.fits(self.classes)
         if not self.fits:
@@ -38,14 +38,22 @@ class Look:
         self.text = alphabet.decode(self.classes)
 
     def probability(self, classes: np.ndarray) -> float:
+        """The chance of a text, where O is as good as 0 and I as good as 1."""
         key = classes.tobytes()
         if key not in self._odds:
-            self._odds[key] = text_probability(self.probabilities, classes)
+            self._odds[key] = text_probability(self._folded, classes)
         return self._odds[key]
 
     @cached_property
     def probabilities(self) -> np.ndarray:
         return softmax(self._reading["text"])
+
+    @cached_property
+    def _folded(self) -> np.ndarray:
+        folded = self.probabilities.copy()
+        for one, other in self._twins:
+            folded[:, one] = folded[:, other] = folded[:, one] + folded[:, other]
+        return folded
 
     @cached_property
     def corners(self) -> np.ndarray:
@@ -80,7 +88,9 @@ class Candidate:
         self._best, self._probability = 0, None
         if any(look.text != self.looks[0].text for look in self.looks):
             means = [self._mean_probability(look.classes) for look in self.looks]
-            self._best, self._probability = means.index(max(means)), max(means)
+            ranks = [rules.rank(m, look.fits) for m, look in zip(means, self.looks, strict=True)]
+            self._best = ranks.index(max(ranks))
+            self._probability = means[self._best]
         self.plate_logit = sum(look.plate_logit for look in self.looks) / len(self.looks)
         self.part_logit = sum(look.part_logit for look in self.looks) / len(self.looks)
         tally = rules.tally(self.best_look.text)

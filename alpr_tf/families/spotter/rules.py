@@ -22,6 +22,8 @@ CERTAIN = 0.98
 """A text that is less likely than this gets a second look."""
 FURTHER_MARGINS = ((0.03, 0.08), (-0.025, -0.05))
 """A text that is still not sure gets a wider and a closer look."""
+LEAST_LAYOUT_ODDS = 0.002
+"""A text that fits a layout wins over one that fits none, down to these odds against it."""
 WHOLE = -20.0
 """The `part` logit of a model that has no such output."""
 
@@ -124,6 +126,11 @@ def evidence(plate_logit: Any, score: Any, code: Any, length: Any, xp: Any = _NU
     """
     for_text = xp.where(code, _CODE_EVIDENCE, xp.where(length < 2, _ONE_CHARACTER_EVIDENCE, 0.0))
     return plate_logit + 2 * logit(score, xp) + for_text
+
+
+def rank(probability: Any, fits: Any, xp: Any = _NUMBERS) -> Any:
+    """Of the texts that several looks gave, the highest by this is taken."""
+    return probability * xp.where(fits, 1.0, LEAST_LAYOUT_ODDS)
 
 
 def features(probability: Any, evidence: Any, xp: Any = _NUMBERS) -> tuple[Any, Any, float]:

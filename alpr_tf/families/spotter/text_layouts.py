@@ -14,6 +14,7 @@ import numpy as np
 from alpr_tf.core.alphabet import BLANK, DEFAULT_CHARACTERS, DIGITS, LETTERS
 from alpr_tf.core.plate import SURE
 from alpr_tf.core.scripts import MARKED_LETTERS
+from alpr_tf.families.spotter.rules import LEAST_LAYOUT_ODDS
 from alpr_tf.synth.texts import CHOICES, POSITION, UNREAD, characters_of
 
 _LATIN = frozenset(DIGITS + LETTERS + MARKED_LETTERS)
@@ -21,8 +22,6 @@ _LONGEST = 16
 # The reader may take O for 0 and I for 1, and real plates break the rule against leading zeros.
 _LOOSE_CHOICES = {**CHOICES, "D": DIGITS + "OI", "L": LETTERS + "01", "G": (*CHOICES["G"], *"OI")}
 _AS_ANY_DIGIT = str.maketrans("N" + DIGITS, "D" * 11, UNREAD + "/")
-_LEAST_ODDS = 0.002
-"""A layout that the reader finds less likely than this, against its own reading, is not taken."""
 _TINY = 1e-12
 
 
@@ -129,7 +128,9 @@ class TextLayouts:
         at_steps = xp.transpose(xp.take(takes, xp.take(self._lengths, winner), axis=0))
         path = xp.argmax(xp.matmul(at_steps, allowed) * starting, axis=1)
         own_score = xp.sum(xp.log(xp.max(probabilities, axis=1)))
-        return xp.where(xp.max(scores) - own_score > float(np.log(_LEAST_ODDS)), path, best_path)
+        return xp.where(
+            xp.max(scores) - own_score > float(np.log(LEAST_LAYOUT_ODDS)), path, best_path
+        )
 
 
 text_layouts = lru_cache(maxsize=8)(TextLayouts)
