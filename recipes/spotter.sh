@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# The shipped model from scratch, on two CPU cores: recipes/spotter.sh DATA
-# DATA holds train/, fonts/ and dev/. Run it again to resume. The preset lands in runs/spotter.
+# The shipped models from scratch, on two CPU cores: recipes/spotter.sh DATA
+# DATA holds train/, fonts/ and dev/. Run it again to resume. The presets land in runs/.
 set -euo pipefail
 data=${1:?name the data folder}
 here=$(dirname "$0")
@@ -36,5 +36,29 @@ study fifth last-studied
   python "$here/splice.py" runs/last-studied --model runs/fifth-model --out runs/spliced
 stage sixth runs/last-studied runs/spliced --start runs/fifth/weights.npz --seed 23 --bfloat16 \
   --minutes 95 --photos 10 --crops 96 --learning-rate 5e-4 --steps-per-epoch 100 --text-knee 6
-python "$here/package.py" runs/sixth/weights.npz --data "$data/train" --out runs/spotter \
-  --score "$data"/dev/{openalpr,two-row,ccpd,malaysia,tight-crops}
+
+# The world's scripts. Drills crowd rare characters onto one plate, and fade out stage by stage.
+go_on() {
+  local name=$1 start=$2
+  shift 2
+  stage "$name" runs/last-studied runs/spliced --start "runs/$start/weights.npz" --bfloat16 \
+    --text-knee 6 --steps-per-epoch 200 "$@"
+}
+
+package() {
+  python "$here/package.py" "runs/$1/weights.npz" --model "$2" --data "$data/train" --out "runs/$3" \
+    --score "$data"/dev/{world,openalpr,two-row,ccpd,malaysia,tight-crops}
+}
+
+go_on scripts sixth --seed 30 --minutes 105 --photos 5 --crops 96 --learning-rate 1.2e-3
+go_on drilled scripts --seed 31 --minutes 45 --photos 4 --crops 72 --learning-rate 1.1e-3 --drills 1
+go_on detector drilled --seed 34 --minutes 14 --photos 24 --crops 0 --learning-rate 5e-4
+go_on reader detector --seed 33 --minutes 44 --photos 0 --crops 72 --learning-rate 6e-4 --drills 0.7
+package reader spotter teacher
+go_on polished reader --seed 35 --minutes 25 --photos 0 --crops 72 --learning-rate 2.5e-4 --drills 0.5
+package polished spotter spotter
+
+# spotter_small starts as spotter without some of its layers.
+go_on small reader --model spotter_small --teacher runs/teacher --seed 36 \
+  --minutes 27 --photos 0 --crops 48 --learning-rate 5e-4 --drills 0.2
+package small spotter_small spotter_small

@@ -60,19 +60,20 @@ def drills() -> list[Layout]:
     low_syllables = Field("KKKK", (0.04, 0.42, 0.96, 0.88), row=1)
     arabic_letters = tuple(Field("EEE", (x, 0.45, x + 0.44, 0.89), 0.145) for x in (0.03, 0.53))
     return [
-        replace(real["korea-region"], weight=2, fields=(top_syllables, low_syllables)),
-        replace(real["japan"], weight=26, fields=(top_row, hiragana, number), marks=()),
-        replace(real["korea"], weight=8, fields=(syllables,)),
-        replace(real["korea-short"], weight=4, fields=(tall_syllables,)),
+        replace(real["korea-region"], weight=5, fields=(top_syllables, low_syllables)),
+        replace(real["japan"], weight=10, fields=(top_row, hiragana, number), marks=()),
+        replace(real["korea"], weight=20, fields=(syllables,)),
+        replace(real["korea-short"], weight=8, fields=(tall_syllables,)),
         replace(real["thailand"], weight=4, fields=(consonants,)),
-        replace(real["egypt"], weight=6, fields=arabic_letters),
+        replace(real["egypt"], weight=9, fields=arabic_letters),
         replace(
             real["iran"], weight=2, fields=(Field("FFFFF", (0.12, 0.2, 0.96, 0.87)),), marks=()
         ),
         replace(
             real["umlauts"], weight=7, patterns="LU*UL DDD|UL UU DD|LUU*U DD|UU LU DDD|UC WL D"
         ),
-        replace(real["china"], weight=5, patterns="PP.PPPPP|PL.PAPAP"),
+        replace(real["china"], weight=5, patterns="PL.PAPAP|PL.PPPPP"),
+        replace(real["words"], weight=8, patterns="S DDDD|SDDDD|S DDD S|S AAAA"),
     ]
 
 

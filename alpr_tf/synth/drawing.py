@@ -25,7 +25,7 @@ _UNREAD_WIDTHS = {
     "#": (1.0, 2.6),
     "!": (0.25, 0.5),
 }
-_KOREAN_STROKE_SHARE = 0.55
+_KOREAN_STROKE_SHARE = 0.7
 
 
 @dataclass
@@ -286,6 +286,8 @@ class Drawing:
             round(ink + (edge - ink) * self.rng.random() ** 2)
             for ink, edge in zip(inked, edges, strict=True)
         )
+        if self.first_row and self.rng.random() < 0.3:  # A small top row may lose its tips.
+            top = round(inked[1] + self.canvas.height * self.rng.uniform(0, 0.06))
         return self.canvas.crop((left, top, right, bottom)), (0, 0, right - left, bottom - top)
 
     def frame(self) -> tuple[Image.Image, Area]:

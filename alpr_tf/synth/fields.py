@@ -140,7 +140,7 @@ class FieldDrawing(Drawing):
             return width, y + more / 2 * (1 if character in _THAI_DEEP else -1), height + more
         lost = height * rng.uniform(0, 0.06)
         if character in scripts.KOREAN:
-            width, lost = width * rng.uniform(0.85, 1.12), height * rng.uniform(0, 0.25)
+            width, lost = width * rng.uniform(0.9, 1.2), height * rng.uniform(0, 0.25)
         return width, y - lost * rng.uniform(0, 0.3), height - lost
 
     def _cells(self, text: str, field: Field) -> list[Area]:

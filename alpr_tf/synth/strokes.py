@@ -90,10 +90,10 @@ _CONSONANTS = {
     "ᄉ": ("5,0 5,5r 0,10;5,3 10,10", "5,0 0,10;5,0 10,10", "5,0 5,6r 0,10;5,0 5,6r 10,10"),
     "ᄋ": (_OVAL,),
     "ᄌ": ("0,0 10,0;5,0 5,5r 0,10;5,3 10,10", "0,0 9,0 0,10;5,5 10,10"),
-    "ᄒ": ("3,0 7,0;0,2.5 10,2.5;5,5 9,5r 9,10r 1,10r 1,5r 5,5",
+    "ᄒ": ("3,0 7,0;0,2 10,2;5,3.8 10,3.8r 10,10r 0,10r 0,3.8r 5,3.8",
            "5,0 5,2;0,2 10,2;5,4.5 9,4.5r 9,10r 1,10r 1,4.5r 5,4.5",
            "5,0 5,1.5;0,1.7 10,1.7;5,3.2 9.5,3.2r 9.5,10r 0.5,10r 0.5,3.2r 5,3.2",
-           "5,0 5,1.5;0,1.5 10,1.5;5,2.7 9,2.7r 9,10r 1,10r 1,2.7r 5,2.7"),
+           "5,0 5,1.5;0,1.5 10,1.5;5,2.4 9.5,2.4r 9.5,10r 0.5,10r 0.5,2.4r 5,2.4"),
 }  # fmt: skip
 _FOOTED = "ᄂᄃᄅ"  # On plates, their last stroke runs on to the vowel's stem.
 _VOWELS = {
@@ -139,6 +139,8 @@ class StrokeFace:
         mask = Image.new("L", (round(_HEIGHT * rng.uniform(0.6, 0.85)), _HEIGHT))
         box, strokes = _VOWELS[vowel]
         moved = np.clip(np.add(box, [rng.uniform(-0.9, 0.9) for _ in box]), 0, 10)
+        if vowel in "ᅡᅥᅢ" and rng.random() < 0.5:  # Many dies give the consonant the full height.
+            moved[1::2] = rng.uniform(0, 0.8), rng.uniform(8.7, 9.7)
         self._trace(mask, rng.choice(_CONSONANTS[consonant]), moved)
         if consonant in _FOOTED and vowel in "ᅡᅥ" and rng.random() < 0.65:
             stem = float(strokes.split(",")[0])

@@ -219,7 +219,7 @@ LAYOUTS = (
         Field("M", (0.59, 0.17, 0.73, 0.83)),
         Field("N|ND", (0.78, 0.17, 0.97, 0.83), 0.095),
     ), marks=(Mark("line", (0.565, 0.12, 0.565, 0.88)), Mark("line", (0.755, 0.12, 0.755, 0.88)))),
-    Layout("korea", 6, (4.4, 4.9), (*_LIGHT * 4, (YELLOW, BLACK), (SKY, BLACK)), fields=(
+    Layout("korea", 8, (4.4, 4.9), (*_LIGHT * 4, (YELLOW, BLACK), (SKY, BLACK)), fields=(
         Field("DDK DDDD|DDK DDDD|NDDK DDDD", (0.06, 0.16, 0.94, 0.84)),
     ), marks=(
         Mark("bolt", (0.02, 0.44, 0.05, 0.56), chance=0.7),
@@ -228,13 +228,13 @@ LAYOUTS = (
     Layout("korea-2020", 1.5, (4.4, 4.9), _LIGHT, fields=(
         Field("NDDK DDDD|NDDK.DDDD", (0.13, 0.16, 0.96, 0.84)),
     ), marks=(Mark("band", (0, 0, 0.11, 1)),)),
-    Layout("korea-short", 3, (2.0, 2.3), _LIGHT, fields=(
+    Layout("korea-short", 4, (2.0, 2.3), _LIGHT, fields=(
         Field("DDKDDDD|DDKDDDD|NDDKDDDD", (0.04, 0.29, 0.96, 0.86)),
     )),
     Layout("korea-business", 1, (4.4, 4.9), ((YELLOW, BLACK),), fields=(
         Field("R", (0.05, 0.15, 0.16, 0.85)), Field("DDKDDDD", (0.17, 0.16, 0.95, 0.84)),
     )),
-    Layout("korea-two-row", 2, (1.9, 2.1), ((GREEN, WHITE),), fields=(
+    Layout("korea-two-row", 4, (1.9, 2.1), ((GREEN, WHITE),), fields=(
         Field("DDK", (0.27, 0.07, 0.74, 0.35)), Field("DDDD", (0.05, 0.42, 0.95, 0.92), row=1),
     ), marks=(Mark("bolt", (0.17, 0.15, 0.23, 0.27)), Mark("bolt", (0.77, 0.15, 0.83, 0.27)))),
     Layout("korea-region", 2, (1.9, 2.1), ((GREEN, WHITE), (YELLOW, BLUE)), fields=(
@@ -249,7 +249,7 @@ LAYOUTS = (
         Field("NTT|TTT?", (0.15, 0.08, 0.85, 0.36), 0.15),
         Field("ND?D?D?", (0.15, 0.62, 0.85, 0.92), 0.15, row=1),
     ), marks=(Mark("word", (0.1, 0.4, 0.9, 0.58), THAI_PROVINCES),)),
-    Layout("japan", 16, (1.9, 2.1), _JAPANESE, stroke_share=0.6, fields=(
+    Layout("japan", 13, (1.9, 2.1), _JAPANESE, stroke_share=0.6, fields=(
         Field("J3DG|J5DG|J30G|JNGG|JDDG|JND", (0.22, 0.09, 0.79, 0.34), 0.088),
         Field("H", (0.05, 0.55, 0.19, 0.8), row=1),
         Field("ND-DD|ND-DD|ND-DD|·N DD|·· ND|·· ·N", (0.22, 0.43, 0.96, 0.91), row=1),

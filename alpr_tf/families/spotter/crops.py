@@ -29,12 +29,12 @@ from alpr_tf.synth.plates import Piece
 
 Example = dict[str, np.ndarray | float]
 
-_NOT_PLATE_SHARE, _UNREAD_SHARE, _HIDDEN_SHARE = 0.115, 0.012, 0.07
+_NOT_PLATE_SHARE, _UNREAD_SHARE, _HIDDEN_SHARE = 0.105, 0.012, 0.085
 _REAL_SHARE = 0.4
 _FRAGMENT_SHARE = 0.06
 _GENTLE_SHARE, _FINE_GENTLE_SHARE, _OWN_GENTLE_SHARE = 0.25, 0.68, 0.7
 _BESIDE_POST_SHARE, _TIGHT_SHARE, _INTERLACED_SHARE = 0.02, 0.03, 0.03
-_NARROW_SHARE = 0.08
+_NARROW_SHARE = 0.05
 _HIDDEN_IS_PLATE = 0.85  # Below 1, so that a view of the whole plate wins over it.
 _ROW_CHARACTERS = 10  # Longer rows may spill into the second row's steps.
 _VIEW = with_margin(UNIT, CROP_MARGIN)
@@ -129,7 +129,7 @@ def _harmlessly_spoilt(corpus: Corpus, piece: Piece, rng: random.Random) -> Piec
 
 def _hidden(corpus: Corpus, piece: Piece, rng: random.Random, real: bool) -> Example:
     """A plate whose text is not all there to read. It teaches `part`, and no text."""
-    fault = rng.choices(("inner", "turned", "post", "edge", "short view"), (20, 9, 42, 14, 15))[0]
+    fault = rng.choices(("inner", "turned", "post", "edge", "short view"), (17, 7, 54, 10, 12))[0]
     view, corners, on_right = _random_view(piece, rng), None, rng.random() < 0.5
     if fault == "inner":
         hide = rng.choice((hiding.behind_post, hiding.behind_tow_ball))
@@ -137,7 +137,7 @@ def _hidden(corpus: Corpus, piece: Piece, rng: random.Random, real: bool) -> Exa
     elif fault == "turned":
         view = view[rng.choice(([2, 3, 0, 1], [1, 0, 3, 2], [3, 2, 1, 0]))]
     else:
-        end, beyond = hiding.end_of_view(piece, rng, on_right), rng.uniform(0.01, 0.1)
+        end, beyond = hiding.end_of_view(piece, rng, on_right), rng.uniform(0.02, 0.09)
         if fault == "post":
             far = rng.uniform(0.03, 0.5)
             span = (end, 1 + far) if on_right else (-far, end)
