@@ -54,7 +54,10 @@ def test_parquet_from_one_load(archive, tmp_path, monkeypatch):
     monkeypatch.setattr(PlateHandler, "load_model", lambda self: loads.append(1) or load(self))
     assert main([pattern, "--out", str(tmp_path), "--format=parquet", *IN_PROCESS]) == 1
     table = pyarrow.parquet.read_table(list(tmp_path.glob("plates-*.parquet")))
-    assert by_source(table.to_pylist()) == wanted
+    rows = by_source(table.to_pylist())
+    for row in rows:
+        row["plates"] = [{k: v for k, v in p.items() if v is not None} for p in row["plates"]]
+    assert rows == wanted
     assert len(loads) == 1
 
 

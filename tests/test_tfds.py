@@ -14,6 +14,7 @@ from label_sets import PLATES
 from tfds_fixtures import CCPD, DATASETS, WRITERS
 
 import alpr_tf
+from alpr_tf.core.scripts import WORLD_CHARACTERS
 from alpr_tf.data.labels import read_labels
 from alpr_tf.families.loading import build_model
 from alpr_tf.families.spotter.config import SpotterConfig
@@ -103,7 +104,7 @@ def test_rendered_sets_still_hold_their_fixture(load, manual, name):
 def test_plate_sets_feed_fit(load, tmp_path):
     names = [name for name in SPLITS if "char" not in name]
     folders = [unpack(load(name, split="all"), tmp_path / name) for name in names]
-    model = build_model(SpotterConfig(detector_filters=(4,) * 4, reader_filters=(4, 4, 4, 8)))
+    model = build_model(SpotterConfig(WORLD_CHARACTERS, (4,) * 4, reader_filters=(4, 4, 4, 8)))
     model.compile_default(False)
     history = model.fit(alpr_tf.load_dataset(folders, model), steps_per_epoch=2, verbose=0).history
     assert history["text_loss"][0] > 0 and history["score_loss"][0] > 0

@@ -25,13 +25,22 @@ except ModuleNotFoundError as error:
     raise SystemExit(str(error)) from None
 
 _NUMBERS = pa.list_(pa.float64())
-_PLATE = {"text": pa.string(), "confidence": pa.float64(), "box": _NUMBERS}
+_PLATE = {
+    "text": pa.string(),
+    "formatted": pa.string(),
+    "confidence": pa.float64(),
+    "box": _NUMBERS,
+    "corners": pa.list_(_NUMBERS),
+    # These are null where JSON leaves them out.
+    "partial": pa.bool_(),
+    "page": pa.int32(),
+}
 _SCHEMA = pa.schema(
     {
         "source": pa.string(),
         "width": pa.int32(),
         "height": pa.int32(),
-        "plates": pa.list_(pa.struct({**_PLATE, "corners": pa.list_(_NUMBERS)})),
+        "plates": pa.list_(pa.struct(_PLATE)),
     }
 )
 _LOCAL_RUNNER = "FnApiRunner"  # Beam's default downloads a program.
