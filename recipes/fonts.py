@@ -1,4 +1,4 @@
-"""Cut fonts down to the characters of plates: the recipe's, and the three that the package ships.
+"""Cut fonts down to the characters of plates: the recipe's, and those that the package ships.
 
 Needs Debian's packages: fonts-{noto-cjk,noto-core,wqy-zenhei,wqy-microhei,roadgeek,opendin,osifont,
 liberation2,roboto-unhinted,urw-base35,thai-tlwg,nanum,unfonts-core,farsiweb,freefarsi,
@@ -55,6 +55,7 @@ FAMILIES = {
 }
 SHIPPED = {
     "Arabic.ttf": (ARABIC, "NotoNaskhArabic-Bold.ttf"),
+    "Marks.ttf": (scripts.MARKED_LETTERS, "NotoSans-Regular.ttf"),
     "Thai.ttf": (THAI, "NotoLoopedThai-Bold.ttf"),
     "CJK.otf": (LATIN + CJK, "NotoSansCJK-Regular.ttc"),
 }

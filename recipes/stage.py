@@ -53,11 +53,11 @@ def drills() -> list[Layout]:
     top_row = Field("JJJ", (0.04, 0.09, 0.96, 0.34), 0.088)
     hiragana = Field("HH", (0.05, 0.55, 0.33, 0.8), row=1)
     number = Field("DDD", (0.4, 0.43, 0.96, 0.91), row=1)
-    syllables = Field("KKKKKKKK|DKKKK KKD|KDKK KDKK", (0.06, 0.16, 0.94, 0.84))
-    tall_syllables = Field("KKKKKKK|DKKKKKD", (0.04, 0.29, 0.96, 0.86))
+    syllables = Field("QQQQQQQQ|DQQQQ QQD|QDQQ QDQQ", (0.06, 0.16, 0.94, 0.84))
+    tall_syllables = Field("QQQQQQQ|DQQQQQD", (0.04, 0.29, 0.96, 0.86))
     consonants = Field("TTTTTT|NTTT TTD", (0.04, 0.12, 0.96, 0.59))
-    top_syllables = Field("RKKK|KKKKK", (0.16, 0.07, 0.84, 0.34))
-    low_syllables = Field("KKKK", (0.04, 0.42, 0.96, 0.88), row=1)
+    top_syllables = Field("RQQQ|QQQQQ", (0.16, 0.07, 0.84, 0.34))
+    low_syllables = Field("QQQQ", (0.04, 0.42, 0.96, 0.88), row=1)
     arabic_letters = tuple(Field("EEE", (x, 0.45, x + 0.44, 0.89), 0.145) for x in (0.03, 0.53))
     return [
         replace(real["korea-region"], weight=5, fields=(top_syllables, low_syllables)),

@@ -48,7 +48,7 @@ def test_json_walks_folders_in_order(run):
 
 def test_table(run):
     header, first, wall, _ = run("read", "in")[1].splitlines()
-    assert first.startswith("AB123CD") and wall.startswith("(no plate)")
+    assert first.replace(" ", "").startswith("AB123CD") and wall.startswith("(no plate)")
     assert header.index("SOURCE") == first.index("in") == wall.index("in")
 
 

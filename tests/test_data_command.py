@@ -33,7 +33,7 @@ def faulty():
     label_sets.csv(Path("set"))
     Path("set/images/cut.jpg").write_bytes(Path("set/images/a.jpg").read_bytes()[:1500])
     lines = [
-        "images/a.jpg,ÖB123CD,100,120,200,142",
+        "images/a.jpg,ЖB123CD,100,120,200,142",
         "images/gone.jpg,A1,1,2,30,12",
         "images/cut.jpg,A1,1,2,30,12",
         "images/b.jpg,ABCDEFGH123456789,40,60,240,104",
@@ -60,7 +60,7 @@ def test_each_problem_names_its_line(faulty, decode):
     told = {int(p.origin.rpartition(":")[2]): (p.message, p.is_fault) for p in found.problems}
     assert told.pop(4)[0].startswith("set/images/cut.jpg: damaged image")
     assert told == {
-        2: ("the model's alphabet lacks Ö", True),
+        2: ("the model's alphabet lacks Ж", True),
         3: ("set/images/gone.jpg: no such file or directory", True),
         5: ("ABCDEFGH123456789 is over 16 characters", True),
         6: ("the box 400, 60, 500, 104 lies outside its photo of 320 x 240", True),
@@ -82,7 +82,7 @@ def test_inspect(faulty, run):
     status, out, _ = run("data", "inspect", "set", "--json", "--sheet", "sheet.png")
     found = json.loads(out)
     assert (status, found["formats"], found["plates"]) == (1, {"CSV": 5}, 6)
-    assert (found["characters"]["A"], found["new_characters"]) == (5, ["Ö"])
+    assert (found["characters"]["A"], found["new_characters"]) == (5, ["Ж"])
     assert found["plate_width"] == {"least": 29, "median": 100, "most": 200}
     assert len(found["problems"]) == 5 and load_image("sheet.png").std() > 20
     out = run("data", "inspect", "set")[1]

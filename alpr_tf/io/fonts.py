@@ -13,7 +13,7 @@ from alpr_tf.core.extras import NotInstalledError
 SHIPPED_FONTS = Path(__file__).parents[1] / "fonts"
 FONT_SUFFIXES = (".ttf", ".otf", ".ttc")
 
-_NOTO_PARTS = [SHIPPED_FONTS / name for name in ("Arabic.ttf", "Thai.ttf", "CJK.otf")]
+_NOTO_PARTS = [SHIPPED_FONTS / name for name in ("Arabic.ttf", "Marks.ttf", "Thai.ttf", "CJK.otf")]
 _DEJAVU_FACES = ("Sans-Bold", "Sans", "SansMono-Bold", "SansMono", "Serif-Bold", "Serif-Italic")
 _SYSTEM_FOLDERS = (
     *("/usr/share/fonts", "/usr/local/share/fonts", "~/.local/share/fonts", "~/.fonts"),

@@ -22,6 +22,7 @@ _BUSY_JAPANESE_PLACES = scripts.names("""
     札幌 宮城 水戸 宇都宮 群馬 大宮 所沢 熊谷 千葉 習志野 品川 練馬 足立 八王子 多摩 横浜 川崎 湘南
     相模 新潟 岐阜 静岡 浜松 名古屋 三河 三重 京都 大阪 なにわ 和泉 神戸 姫路 岡山 広島 福岡 熊本
 """)
+_KOREAN_BUSINESS_SYLLABLES = "바사아자배"  # Their plates always name a region.
 CHOICES: dict[str, Sequence[str]] = {
     "L": LETTERS,
     "D": DIGITS,
@@ -34,7 +35,8 @@ CHOICES: dict[str, Sequence[str]] = {
     "Z": "ABJDRSXTEGKLZNHUV",  # Saudi Arabia's.
     "P": PROVINCES,
     "X": "警学" + scripts.CHINESE_SUFFIXES,
-    "K": scripts.KOREAN_SYLLABLES,
+    "K": [s for s in scripts.KOREAN_SYLLABLES if s not in _KOREAN_BUSINESS_SYLLABLES],
+    "Q": scripts.KOREAN_SYLLABLES,
     "R": scripts.KOREAN_REGIONS,
     "T": scripts.THAI_LETTERS + "กขก",
     "E": scripts.EGYPTIAN_LETTERS,

@@ -232,14 +232,14 @@ LAYOUTS = (
         Field("DDKDDDD|DDKDDDD|NDDKDDDD", (0.04, 0.29, 0.96, 0.86)),
     )),
     Layout("korea-business", 1, (4.4, 4.9), ((YELLOW, BLACK),), fields=(
-        Field("R", (0.05, 0.15, 0.16, 0.85)), Field("DDKDDDD", (0.17, 0.16, 0.95, 0.84)),
+        Field("R", (0.05, 0.15, 0.16, 0.85)), Field("DDQDDDD", (0.17, 0.16, 0.95, 0.84)),
     )),
     Layout("korea-two-row", 4, (1.9, 2.1), ((GREEN, WHITE),), fields=(
         Field("DDK", (0.27, 0.07, 0.74, 0.35)), Field("DDDD", (0.05, 0.42, 0.95, 0.92), row=1),
     ), marks=(Mark("bolt", (0.17, 0.15, 0.23, 0.27)), Mark("bolt", (0.77, 0.15, 0.83, 0.27)))),
     Layout("korea-region", 2, (1.9, 2.1), ((GREEN, WHITE), (YELLOW, BLUE)), fields=(
         Field("R DD|R DD?", (0.24, 0.07, 0.77, 0.34), 0.115),
-        Field("K", (0.04, 0.42, 0.24, 0.86), row=1),
+        Field("Q", (0.04, 0.42, 0.24, 0.86), row=1),
         Field("DDDD", (0.26, 0.4, 0.96, 0.92), row=1),
     )),
     Layout("thailand", 9, (2.1, 2.4), _THAI, artwork=0.2, fields=(

@@ -38,7 +38,8 @@ _CROWD, _SMALL_PLATE = 8, 48.0
 
 _DOUBTED = 0.3
 """What is left of the confidence of a reading that may not be a whole, real plate's text."""
-_EVEN_PART, _EVEN_PLATE = 0.5, -1.0  # The logits at which half of that doubt applies.
+_EVEN_PART, _EVEN_PLATE = -1.2, -1.0  # The logits at which half of that doubt applies.
+_PART_STEEPNESS = 2.0  # With it, a reading is not sure from a `part` of about 0.11.
 _EDGE_GAP = 0.02  # A plate that is nearer to the edge, in its own sides, touches it.
 _CROP_FILL = 0.7  # A picture that a plate fills as far as this was cut to the plate.
 
@@ -152,7 +153,8 @@ def trust(part_logit: Any, plate_logit: Any, cut: Any, fits: Any, xp: Any = _NUM
 
     It `fits` the layouts of its script, and its plate `is_cut` by the picture's edge, or not.
     """
-    belief = _sigmoid(_EVEN_PART - part_logit, xp) * _sigmoid(plate_logit - _EVEN_PLATE, xp)
+    is_whole = _sigmoid(_PART_STEEPNESS * (_EVEN_PART - part_logit), xp)
+    belief = is_whole * _sigmoid(plate_logit - _EVEN_PLATE, xp)
     return _DOUBTED + (1 - _DOUBTED) * xp.where(cut, 0.0, xp.where(fits, belief, 0.0))
 
 
