@@ -59,6 +59,6 @@ go_on polished reader --seed 35 --minutes 25 --photos 0 --crops 72 --learning-ra
 package polished spotter spotter
 
 # spotter_small starts as spotter without some of its layers.
-go_on small reader --model spotter_small --teacher runs/teacher --seed 36 \
-  --minutes 27 --photos 0 --crops 48 --learning-rate 5e-4 --drills 0.2
+go_on small polished --model spotter_small --teacher runs/teacher --seed 36 \
+  --minutes 27 --photos 0 --crops 48 --learning-rate 3e-4 --drills 0.3
 package small spotter_small spotter_small

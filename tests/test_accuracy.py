@@ -8,16 +8,22 @@ import pytest
 from holdout import hold_out
 
 from alpr_tf import PlateReader
+from alpr_tf.core.alphabet import fold
+from alpr_tf.core.plate import SURE
 from alpr_tf.data.labels import read_labels
-from alpr_tf.evaluation.evaluate import evaluate
+from alpr_tf.evaluation.evaluate import evaluate, read_samples
+from alpr_tf.evaluation.metrics import match
 
 FLOORS = {
+    "world": (96, 88),
     "openalpr": (99, 95.5),
     "two-row": (99, 92.5),
     "ccpd": (98.5, 97.5),
     "malaysia": (98, 96.5),
     "tight-crops": (99, 89),
 }
+COUNTRY_FLOORS = dict.fromkeys(("cn", "eg", "id", "ir", "kr", "sa", "th"), 78) | {"jp": 40}
+SMALL_BEHIND = {"openalpr": 3, "world": 7}
 
 
 @pytest.mark.parametrize("name", FLOORS)
@@ -25,6 +31,32 @@ def test_recall_and_folded_accuracy(reader, data, name):
     scores = evaluate(reader, read_labels(data / "dev" / name))["all"]
     assert scores.recall >= FLOORS[name][0] and scores.folded >= FLOORS[name][1]
     assert scores.folded == pytest.approx(reader.preset.scores[name]["folded"], abs=1.7)
+
+
+def test_each_country(reader, data):
+    scores = evaluate(reader, read_labels(data / "dev/world"))
+    assert {name for name, floor in COUNTRY_FLOORS.items() if scores[name].folded < floor} == set()
+
+
+def test_the_small_model_is_little_behind(reader, data):
+    small = PlateReader("spotter_small")
+    for name, points in SMALL_BEHIND.items():
+        samples = read_labels(data / "dev" / name)
+        ours, theirs = (evaluate(r, samples)["all"].folded for r in (small, reader))
+        assert ours >= theirs - points
+
+
+def test_sure_readings_are_right(reader, data):
+    labels, sure = 0, []
+    for name in FLOORS:
+        for sample, result in read_samples(reader, read_labels(data / "dev" / name)):
+            for label, plate in zip(
+                sample.plates, match(sample.plates, result.plates), strict=True
+            ):
+                labels += bool(label.text)
+                if label.text and plate and plate.confidence >= SURE:
+                    sure.append(fold(plate.text) == fold(label.text))
+    assert len(sure) >= 0.8 * labels and sum(sure) >= 0.98 * len(sure)
 
 
 def test_photos_without_plates(reader, data):

@@ -253,12 +253,18 @@ def test_a_mistyped_url_is_named_as_such(run):
         ("parked-light-goes-off.mp4", []),
         ("parked-lorry-passes.mp4", []),
         ("interlaced.mp4", []),
+        ("van-phone.mp4", []),
         ("sideways.mp4", ["--rotate", "90"]),
     ],
 )
 def test_one_sure_event(run, name, options):
     (event,) = rows(run("track", str(FIXTURES / name), "--json", *options)[1])
     assert event["text"] == "ZX482KT" and event["confidence"] >= 0.9 and event["id"]
+
+
+def test_a_plate_behind_a_post_gives_no_sure_half(run):
+    events = rows(run("track", str(FIXTURES / "hidden-by-post.mp4"), "--json")[1])
+    assert events and all(event["confidence"] < 0.9 for event in events)
 
 
 def test_interlacing_that_is_not_flagged(run):
@@ -305,7 +311,8 @@ def test_no_file_is_replaced_unasked(run):
     assert run("track", "v.mp4", "--annotate", "v.mp4", "--overwrite")[0] == 2
     assert Path("mine.mp4").read_text() == "mine"
     status, table, _ = run("track", "v.mp4", "--annotate", "mine.mp4", "--overwrite")
-    assert status == 0 and "AB123CD" in table and Path("mine.mp4").stat().st_size > 1000
+    assert status == 0 and "AB123CD" in table.replace(" ", "")
+    assert Path("mine.mp4").stat().st_size > 1000
 
 
 def test_toll_gate(data):

@@ -28,6 +28,7 @@ WHOLE = -20.0
 """The `part` logit of a model that has no such output."""
 
 _CODE_EVIDENCE, _ONE_CHARACTER_EVIDENCE = 3.0, -4.0
+_CODE_LENGTH, _CODE_CHANCE = 5, 0.4
 _PLAY = (0.06, 0.25)
 _CENTRED = (UNIT + CROP_MARGIN) / (1 + 2 * np.array(CROP_MARGIN))
 
@@ -38,8 +39,8 @@ _CROWD, _SMALL_PLATE = 8, 48.0
 
 _DOUBTED = 0.3
 """What is left of the confidence of a reading that may not be a whole, real plate's text."""
-_EVEN_PART, _EVEN_PLATE = -1.2, -1.0  # The logits at which half of that doubt applies.
-_PART_STEEPNESS = 2.0  # With it, a reading is not sure from a `part` of about 0.11.
+_EVEN_PART, _EVEN_PLATE = -1.5, -1.0  # The logits at which half of that doubt applies.
+_PART_STEEPNESS = 2.0  # With it, a reading is not sure from a `part` of about 0.08.
 _EDGE_GAP = 0.02  # A plate that is nearer to the edge, in its own sides, touches it.
 _CROP_FILL = 0.7  # A picture that a plate fills as far as this was cut to the plate.
 
@@ -116,7 +117,8 @@ def tally(text: str) -> tuple[int, int, int]:
 
 def is_code(length: Any, digits: Any, sure_digits: Any, probability: Any) -> Any:
     """Whether a text with this `tally` is a clear mix of letters and digits."""
-    return (sure_digits > 0) & (digits < length) & (length >= 5) & (probability > 0.3)
+    is_mixed = (sure_digits > 0) & (digits < length)
+    return is_mixed & (length >= _CODE_LENGTH) & (probability > _CODE_CHANCE)
 
 
 def evidence(plate_logit: Any, score: Any, code: Any, length: Any, xp: Any = _NUMBERS) -> Any:
