@@ -41,7 +41,7 @@ def test_install_reads_a_photo(car, tmp_path, way):
         return subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
 
     assert str(site) in output(sys.executable, "-c", "import alpr_tf; print(alpr_tf.__file__)")
-    assert "AB123CD" in output(site / "bin" / "alpr-tf", "read", "car.jpg")
+    assert "AB123CD" in output(site / "bin" / "alpr-tf", "read", "car.jpg", "--json")
     if way == "wheel" and find_spec("tensorflow_datasets"):
         manual = ROOT / "datasets" / "openalpr" / "dummy_data"
         assert output(sys.executable, "-c", TFDS_LOAD, manual).endswith("0012 1E5 AB123CD\n")

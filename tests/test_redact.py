@@ -209,6 +209,12 @@ def test_real_plates_are_covered(reader, data, name):
     assert total["covered"] >= 0.98 * total["plates"] and total["readable"] == 0
 
 
+def test_washed_out_and_foreign_plates_are_covered(reader, data):
+    names = {"id-17", "id-25", "sa-7", "sa-9"}
+    samples = [s for s in read_labels(data / "dev/world") if s.image.stem in names]
+    assert [score_redaction(Redactor(reader), s)["hidden"] for s in samples] == [1] * 4
+
+
 @pytest.mark.parametrize(("name", "angles"), [("openalpr", (45, 60, 90, 180)), ("world", (0,))])
 def test_turned_and_foreign_plates_are_covered(reader, data, name, angles):
     redactor, total = Redactor(reader), Counter()

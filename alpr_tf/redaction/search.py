@@ -12,7 +12,14 @@ from alpr_tf.core.geometry import enclosing_box, image_corners, side_lengths
 from alpr_tf.core.resample import shrink
 from alpr_tf.families.spotter import rules
 from alpr_tf.families.spotter.reading import Candidate, Spotting
-from alpr_tf.redaction.suspicion import cover_of, is_certain, is_small, is_suspect
+from alpr_tf.redaction.suspicion import (
+    cover_of,
+    is_certain,
+    is_small,
+    is_suspect,
+    looks_like_a_plate,
+    loose_cover_of,
+)
 
 _CLOSER = 3.0
 """How many times as many pixels the detector gets when it looks for small plates."""
@@ -57,6 +64,8 @@ class PlateSearch:
                     certain.append(candidate.outline)
         if not certain and self._is_a_turned_crop(grey):
             covers.append(enclosing_box(image_corners(grey)))
+        if not covers:  # The reader's word alone is then enough.
+            covers = [loose_cover_of(c) for c in upright if looks_like_a_plate(c)]
         return np.array(covers).reshape(-1, 4)
 
     def _turned_candidates(self, grey: np.ndarray) -> Iterator[Candidate]:

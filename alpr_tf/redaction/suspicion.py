@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from alpr_tf.core.geometry import enclosing_box, side_lengths, with_margin
+from alpr_tf.core.geometry import box_corners, enclosing_box, side_lengths, with_margin
 from alpr_tf.core.plate import SURE
 from alpr_tf.families.spotter.reading import Candidate
 
@@ -13,10 +13,11 @@ _TINY, _SMALL, _LARGE, _HUGE, _CLOSE_UP = 0.003, 0.012, 0.02, 0.04, 0.3
 
 _LIKELY_SCORE, _CLEAR_SCORE = 0.45, 0.6
 """The detector's scores that are enough for a small place, and for a larger one."""
-_VETO_LOGIT = -2.0
+_VETO_LOGIT, _LARGE_VETO_LOGIT = -2.0, -1.3
 """Below this `plate_logit`, the reader overrules the detector on all but tiny places."""
 _NEEDED_EVIDENCE = {0.0: -4.0, _TINY: -2.25, _SMALL / 2: -1.0, _SMALL: 0.0, _HUGE: 1.0}
 """By size, with straight lines between."""
+_LIKELY_LOGIT = 1.0
 _STRONG_EVIDENCE = 3.0
 _OVERWHELMING_EVIDENCE = 6.0
 _FEWEST_CHARACTERS = 3
@@ -25,6 +26,8 @@ _MARGIN = (0.17, 0.35)
 """Shares of a plate's width and height, on each side."""
 _HIDDEN_ROW = 0.18
 """An outline may hold one row of a taller plate. Cover this share of its width above and below."""
+_LOST_END = 0.5
+"""A clear text that may not be whole goes on as far as this, in its own widths."""
 _LEAST_MARGIN_SHARE = 0.5
 
 
@@ -46,12 +49,14 @@ def is_suspect(candidate: Candidate) -> bool:
     size, evidence = _size(candidate), candidate.evidence
     if candidate.is_whole_image:
         return evidence > _STRONG_EVIDENCE
-    if size > _HUGE and _is_like_a_railing(candidate):
+    if size > _LARGE and _is_like_a_railing(candidate):
         return evidence > _OVERWHELMING_EVIDENCE
     if evidence > np.interp(size, [*_NEEDED_EVIDENCE], [*_NEEDED_EVIDENCE.values()]):
         return True
     # The reader can't vouch for a plate too small to read, and a tiny cover costs little.
-    if size > _TINY and candidate.plate_logit < _VETO_LOGIT:
+    if size > _TINY and candidate.plate_logit < (
+        _LARGE_VETO_LOGIT if size > _LARGE else _VETO_LOGIT
+    ):
         return False
     return candidate.score > (_LIKELY_SCORE if size < _SMALL else _CLEAR_SCORE)
 
@@ -72,7 +77,19 @@ def cover_of(candidate: Candidate) -> np.ndarray:
         share *= _LARGE / size  # A wide margin would take much of the photo.
     share = max(share, _LEAST_MARGIN_SHARE)
     outlines = [_widened(corners, share) for corners in (candidate.corners, candidate.outline)]
+    if size < _LARGE and is_certain(candidate) and candidate.trust < SURE:
+        outlines.append(with_margin(candidate.outline, (_LOST_END, 0)))
     return enclosing_box(np.concatenate(outlines))
+
+
+def looks_like_a_plate(candidate: Candidate) -> bool:
+    """Whether the reader takes it for one, whatever the detector's score and the text."""
+    return candidate.plate_logit > _LIKELY_LOGIT and _size(candidate) < _HUGE
+
+
+def loose_cover_of(candidate: Candidate) -> np.ndarray:
+    """The box to paint over where the outline may hold only a piece of the plate."""
+    return enclosing_box(with_margin(box_corners(cover_of(candidate)), (_LOST_END, _MARGIN[1])))
 
 
 def _widened(corners: np.ndarray, share: float) -> np.ndarray:
