@@ -35,7 +35,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="+", type=Path, help="sets with one boxed plate a photo")
     parser.add_argument("--every", type=int, default=10, help="use every Nth photo (%(default)s)")
-    parser.add_argument("--plot", type=Path, default=Path("docs/hard-conditions.png"))
+    parser.add_argument("--plot", type=Path, default=Path("hard-conditions.png"))
     parser.add_argument("--model", default="spotter")
     args = parser.parse_args()
     samples = [sample for data in args.data for sample in read_labels(data)][:: args.every]
